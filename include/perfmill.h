@@ -1,0 +1,313 @@
+// perfmill: Linux perf recordings to profiles.
+//
+// pm_profile_read() turns recordings into a profile: distinct stacks with their names and weights.
+// Every other call reads that profile. A profile never changes once read, so any number of threads
+// may use it at once. Pointers obtained from a profile live as long as it does.
+//
+// A call that can fail returns a struct pm_error, or NULL on success. The library never prints,
+// exits or installs signal handlers.
+//
+// Option structs start with their size, so that they can grow. Zero means the default in every
+// other field, and a NULL pointer to options means all defaults:
+//
+//	struct pm_read_options options = { .size = sizeof options, .symbols = PM_SYMBOLS_NAMES };
+//
+// Structs that the library hands out by pointer may gain fields at their end. Their strings are
+// valid UTF-8 and never NULL unless stated, but come from the input: escape them before display.
+#ifndef PERFMILL_H
+#define PERFMILL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+// The library's version, as "MAJOR.MINOR.PATCH".
+const char *pm_version(void);
+
+// ---- Errors
+
+struct pm_error;
+
+enum pm_error_code {
+	PM_ERROR_SYSTEM = 1,  // a file could not be opened, read or written
+	PM_ERROR_MEMORY,      // memory ran out
+	PM_ERROR_CORRUPT,     // the input is damaged
+	PM_ERROR_UNSUPPORTED, // the input is of another kind, or past a stated limit
+	PM_ERROR_ARGUMENT,    // an option is malformed
+	PM_ERROR_NOT_FOUND,   // an option names something that the input lacks
+};
+
+enum pm_error_code pm_error_code(const struct pm_error *error);
+// One line: "file: cause; remedy".
+const char *pm_error_message(const struct pm_error *error);
+// Accepts NULL, as do all pm_*_destroy() calls.
+void pm_error_destroy(struct pm_error *error);
+
+// ---- Reading
+
+struct pm_profile;
+
+enum pm_symbols {
+	PM_SYMBOLS_FULL,  // names, inlined frames, files and lines
+	PM_SYMBOLS_NAMES, // symbol tables only
+	PM_SYMBOLS_NONE,  // addresses only
+};
+
+struct pm_read_options {
+	size_t size;
+	unsigned threads; // default: the CPUs available. The result does not depend on it.
+
+	// Where names come from. A file is used only if it belongs to the recording.
+	enum pm_symbols symbols;
+	const char *const *symbol_dirs; // NULL-terminated; searched by build id, path and file name
+	const char *sysroot;		// stands for the recorded machine's root directory
+	const char *buildid_dir;	// perf's build-id cache; default $PERF_BUILDID_DIR or ~/.debug
+	const char *kallsyms;		// a copy of the recorded machine's /proc/kallsyms
+	const char *vmlinux;		// the recorded kernel's image
+
+	// Which samples to keep. A sample must pass every test that is given.
+	const char *event; // an event's name, with or without its modifiers
+	const char *pids;  // "12,40-47", like tids and cpus
+	const char *tids;
+	const char *cpus;
+	const char *comms; // thread names, separated by commas
+	// "FROM,TO", inclusive. Each is seconds on the recording's clock, "+SECONDS" from the first
+	// sample, "N%" of the recording, or empty.
+	const char *time;
+	// Perl-compatible regular expressions, tried on each frame's function, file and object.
+	const char *focus;  // keep only stacks with a matching frame
+	const char *ignore; // drop stacks with a matching frame
+	const char *hide;   // remove matching frames
+
+	// Threads of one name are added together unless this is set.
+	bool keep_threads;
+	// Complete stacks whose dump was too short from other samples of the same thread.
+	bool stitch;
+
+	// Called now and then on the calling thread. total is 0 when the input's size is unknown.
+	void (*progress)(void *context, uint64_t done, uint64_t total);
+	void *progress_context;
+};
+
+// Reads count recordings into one profile. "-" is standard input.
+struct pm_error *pm_profile_read(const char *const *paths, size_t count,
+				 const struct pm_read_options *options, struct pm_profile **out);
+void pm_profile_destroy(struct pm_profile *profile);
+
+// ---- What a profile holds
+//
+// Calls that take an index return NULL or false past the last item.
+
+// Strings are empty and numbers 0 where the recording does not say. With several inputs, the
+// strings describe the first.
+struct pm_summary {
+	const char *format; // "perf.data"
+	const char *layout; // "file", "pipe" or "directory"
+	const char *hostname, *kernel_release, *arch, *cpu;
+	const char *perf_version, *command;
+	int64_t start_unix_ns;
+	uint64_t first_sample_ns, last_sample_ns; // on the recording's clock
+	uint64_t duration_ns;
+	uint64_t pids, threads; // those with samples
+	uint64_t lost;		// samples and other records that the kernel dropped
+	uint64_t throttled;	// times that the kernel paused sampling
+};
+
+enum pm_call_graph {
+	PM_CALL_GRAPH_NONE,
+	PM_CALL_GRAPH_FRAME_POINTER,
+	PM_CALL_GRAPH_BRANCH_STACK,
+	PM_CALL_GRAPH_DWARF,
+};
+
+struct pm_event {
+	const char *name;
+	const char *unit; // of period: "nanoseconds" or "count"
+	int64_t samples;
+	int64_t period;	  // the sum over those samples
+	int64_t interval; // the period asked for, or 0 if the kernel varied it
+	enum pm_call_graph call_graph;
+	uint32_t stack_dump_size; // with PM_CALL_GRAPH_DWARF
+};
+
+enum pm_object_status {
+	PM_OBJECT_OK,
+	PM_OBJECT_NO_DEBUG_INFO, // names, but no lines or inlined frames
+	PM_OBJECT_NO_SYMBOLS,	 // stripped: some or all of its frames have no name
+	PM_OBJECT_MISSING,
+	PM_OBJECT_MISMATCH, // a file was found, but not the one that was recorded
+};
+
+// A binary, the kernel, a module, or one process's generated code.
+struct pm_object {
+	const char *path;
+	const char *build_id; // hexadecimal, or empty
+	const char *file;     // where it was found, or empty
+	enum pm_object_status status;
+	int64_t samples; // with their innermost frame here, over all events
+};
+
+// All samples of one event with the same stack and thread.
+struct pm_sample {
+	size_t event;
+	const char *comm;
+	int32_t pid, tid; // -1 without pm_read_options.keep_threads
+	int64_t count, period;
+	uint32_t stack;	   // for pm_profile_stack()
+	uint32_t inferred; // how many addresses at the root's end come from stitching
+};
+
+struct pm_frame {
+	const char *function; // "[libfoo.so]" if there is no name
+	const char *file;     // or empty
+	uint32_t line;
+	bool inlined;			// into the next frame
+	const struct pm_object *object; // NULL for "[unknown]" and "[truncated]"
+	// In the object's file, or the address itself for kernel and generated code. For a caller
+	// it lies inside the call instruction.
+	uint64_t offset;
+};
+
+const struct pm_summary *pm_profile_summary(const struct pm_profile *profile);
+const struct pm_event *pm_profile_event(const struct pm_profile *profile, size_t index);
+// The objects that some stack passes through.
+const struct pm_object *pm_profile_object(const struct pm_profile *profile, size_t index);
+// What the reader could not use, such as the cut end of a file. One line each.
+const char *pm_profile_warning(const struct pm_profile *profile, size_t index);
+bool pm_profile_sample(const struct pm_profile *profile, size_t index, struct pm_sample *out);
+// Stores up to capacity frames, innermost first, and returns how many the stack has.
+size_t pm_profile_stack(const struct pm_profile *profile, uint32_t stack, struct pm_frame *frames,
+			size_t capacity);
+// The event that an output with room for one shows: the first with samples.
+size_t pm_profile_main_event(const struct pm_profile *profile);
+// "ok", "no-debug-info", "no-symbols", "missing" or "mismatch".
+const char *pm_object_status_name(enum pm_object_status status);
+
+// ---- How far to trust it
+
+// Why a stack stops before its thread's first function.
+enum pm_stop_reason {
+	PM_STOP_DUMP_TOO_SHORT = 1,
+	PM_STOP_NO_DUMP,	 // the kernel could not copy the stack
+	PM_STOP_NO_UNWIND_DATA,	 // in the object
+	PM_STOP_BINARY_MISSING,	 // the object
+	PM_STOP_BINARY_MISMATCH, // the object
+	PM_STOP_OTHER_STACK,	 // a signal handler or coroutine ran on a stack of its own
+	PM_STOP_BAD_ADDRESS,	 // the way led to an address outside all known code
+	PM_STOP_DEPTH_LIMIT,	 // kernel.perf_event_max_stack
+	PM_STOP_UNKNOWN_CPU,	 // perfmill cannot unwind this architecture
+};
+
+struct pm_stop {
+	enum pm_stop_reason reason;
+	const struct pm_object *object; // where the reason lies in an object, else NULL
+	int64_t samples;
+};
+
+// Counts are samples over all events; complete + stitched + truncated = samples.
+struct pm_trust {
+	int64_t samples, complete, stitched, truncated;
+	// Of the complete: taken as the kernel gave them, with no means to see that they reach the
+	// root, and among those, the ones that pass through an address outside all known code.
+	int64_t unverified, suspect;
+	size_t stop_count, gap_count;
+	const char *advice; // how to mend the largest loss, or empty
+};
+
+// An object without names, and the samples whose stack has a nameless frame in it.
+struct pm_gap {
+	const struct pm_object *object;
+	int64_t samples;
+};
+
+const struct pm_trust *pm_profile_trust(const struct pm_profile *profile);
+// Both lists are in order of samples, most first.
+const struct pm_stop *pm_profile_stop(const struct pm_profile *profile, size_t index);
+const struct pm_gap *pm_profile_gap(const struct pm_profile *profile, size_t index);
+// "dump-too-short" and so on.
+const char *pm_stop_reason_name(enum pm_stop_reason reason);
+
+// ---- Ranking
+
+enum pm_weight {
+	PM_WEIGHT_PERIOD,
+	PM_WEIGHT_SAMPLES,
+};
+
+enum pm_top_by {
+	PM_TOP_FUNCTION,
+	PM_TOP_LINE,
+	PM_TOP_FILE,
+	PM_TOP_OBJECT,
+	PM_TOP_THREAD,
+};
+
+struct pm_top_options {
+	size_t size;
+	enum pm_top_by by;
+	enum pm_weight weight;
+};
+
+struct pm_top_row {
+	const char *name;
+	const char *object; // its path, or empty
+	const char *file;   // by line or file, else empty
+	uint32_t line;	    // by line
+	int32_t pid, tid;   // by thread with pm_read_options.keep_threads, else -1
+	int64_t self;	    // weight as the innermost frame
+	int64_t total;	    // weight anywhere in the stack; recursion counts once
+};
+
+struct pm_top {
+	const char *event, *unit;
+	int64_t total;
+	size_t row_count;
+};
+
+// Ranks the main event. The result borrows from the profile: destroy it first.
+struct pm_error *pm_top_create(const struct pm_profile *profile,
+			       const struct pm_top_options *options, struct pm_top **out);
+// Rows are in order of self, then total, most first.
+const struct pm_top_row *pm_top_row(const struct pm_top *top, size_t index);
+void pm_top_destroy(struct pm_top *top);
+
+// ---- Writing
+
+struct pm_format {
+	const char *name;
+	const char *description;
+	const char *const *endings; // of file names, NULL-terminated; the first is the usual one
+	bool text;
+	bool all_events; // otherwise it holds the main event only
+};
+
+const struct pm_format *pm_format(size_t index);
+// The format called name or, if name is NULL, the one that path's ending implies.
+struct pm_error *pm_format_find(const char *name, const char *path, const struct pm_format **out);
+
+struct pm_write_options {
+	size_t size;
+	const char *format; // default: from the path's ending
+	enum pm_weight weight;
+	// In folded stacks, add _[k] to kernel, _[j] to generated, _[i] to inlined and _[s] to
+	// stitched frames.
+	bool marks;
+};
+
+// The file appears whole or not at all, and never replaces an input. "-" is standard output.
+struct pm_error *pm_profile_write(const struct pm_profile *profile, const char *path,
+				  const struct pm_write_options *options);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
