@@ -65,6 +65,8 @@ def perf_script(
             comm, pid, tid, seconds, nanoseconds, period, event, line = head.groups()
             time = int(seconds + nanoseconds)
             samples.append(ScriptSample(comm, int(pid), int(tid), time, int(period), event, []))
+        if not stacks:
+            continue  # perf prints those of a pipe unasked
         if frame := _FRAME.fullmatch(line):
             samples[-1].frames.append(ScriptFrame(int(frame[1], 16), frame[2], frame[3]))
         elif line.strip():

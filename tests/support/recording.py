@@ -23,7 +23,6 @@ from .records import Record, Records, Text, padded
 LAYOUTS = ("file", "pipe", "directory")
 MAGIC = int.from_bytes(b"PERFILE2", "little")
 FILE_HEADER_SIZE, EARLY_HEADER_SIZE, PIPE_HEADER_SIZE = 104, 72, 16
-FEATURE_COUNT = 32  # as of perf 6.1; in a pipe it closes the list of features
 _NAME_ALIGNMENT = 64
 
 
@@ -46,6 +45,7 @@ class Recording(Records):
         self.names_in: str | None = "feature"  # or "event_types", as before perf 3.12
         self.attrs_last = False  # as `perf inject` may leave them
         self.header_size = FILE_HEADER_SIZE
+        self.feature_count = 32  # known to the writer; in a pipe it closes the list
         self.build_id_gap = 0  # uncounted bytes after each entry of the table
         self.build_ids: list[bytes] = []
         self.features: dict[int, bytes] = {}
@@ -128,7 +128,7 @@ class Recording(Records):
             attr = event.attr(self.order, self.attr_size)
             parts.append(self.encode(Kind.ATTR, attr + self._ids(event)))
         if features := self._features(zstd):
-            for number, body in [*sorted(features.items()), (FEATURE_COUNT, b"")]:
+            for number, body in [*sorted(features.items()), (self.feature_count, b"")]:
                 parts.append(self.encode(Kind.FEATURE, self.words(number) + body))
         parts += [self.encode(Kind.EVENT_TYPE, entry) for entry in self._event_types()]
         parts += [self.pack("I", Kind.BUILD_ID) + entry[4:] for entry in self.build_ids]

@@ -1,0 +1,42 @@
+"""Builds the programs in tests/programs and records them with the real perf."""
+
+import re
+import subprocess
+
+from .environment import ROOT, recorder, tool
+from .inputs import Input
+from .oracles import output_of
+
+PROGRAMS = ROOT / "tests" / "programs"
+CLOCK = ("-e", "cpu-clock:u", "-F", "2000")
+FRAME_POINTERS = (*CLOCK, "-g")
+DWARF = (*CLOCK, "--call-graph", "dwarf,4096")
+
+
+def build(source, binary, *flags):
+    compiler = tool("g++" if source.endswith(".cc") else "gcc")
+    usual = ["-O2", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", "-Wl,--build-id"]
+    output_of(compiler, *usual, *flags, PROGRAMS / source, "-o", binary)
+    return binary
+
+
+def record_command(path, options, program):
+    """Leaves the user's build-id cache alone."""
+    return [recorder(), "record", "-q", "-N", *options, "-o", path, "--", *map(str, program)]
+
+
+def record(path, options, *program):
+    output_of(*record_command(path, options, program))
+    return Input(path)
+
+
+def record_stream(options, *program):
+    return Input(stdin=subprocess.check_output(record_command("-", options, program)))
+
+
+def address_of(binary, name):
+    return int(re.search(rf"^(\w+) . {name}$", output_of(tool("nm"), binary), re.M)[1], 16)
+
+
+def build_id_of(binary):
+    return re.search(r"Build ID: (\w+)", output_of(tool("readelf"), "-n", binary))[1]
