@@ -67,9 +67,9 @@ struct pm_read_options {
 	enum pm_symbols symbols;
 	const char *const *symbol_dirs; // NULL-terminated; searched by build id, path and file name
 	const char *sysroot;		// stands for the recorded machine's root directory
-	const char *buildid_dir;	// perf's build-id cache; default $PERF_BUILDID_DIR or ~/.debug
-	const char *kallsyms;		// a copy of the recorded machine's /proc/kallsyms
-	const char *vmlinux;		// the recorded kernel's image
+	const char *buildid_dir; // perf's build-id cache; default $PERF_BUILDID_DIR or ~/.debug
+	const char *kallsyms;	 // a copy of the recorded machine's /proc/kallsyms
+	const char *vmlinux;	 // the recorded kernel's image
 
 	// Which samples to keep. A sample must pass every test that is given.
 	const char *event; // an event's name, with or without its modifiers
@@ -220,7 +220,8 @@ struct pm_trust {
 	const char *advice; // how to mend the largest loss, or empty
 };
 
-// An object without names, and the samples whose stack has a nameless frame in it.
+// An object that lacks names, and the samples that this costs. If it is missing or mismatched,
+// those are all that pass through it; if only stripped, those whose innermost frame has no name.
 struct pm_gap {
 	const struct pm_object *object;
 	int64_t samples;

@@ -1,0 +1,65 @@
+cmake_minimum_required(VERSION 3.25)
+project(perfmill VERSION 0.1.0 DESCRIPTION "Linux perf recordings to profiles" LANGUAGES C)
+
+option(PERFMILL_TESTS "Build the unit tests, and add all tests to CTest" OFF)
+option(PERFMILL_WERROR "Treat warnings as errors" OFF)
+set(PERFMILL_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${PERFMILL_WERROR})
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla)
+if(PERFMILL_SANITIZE)
+  add_compile_options(-fsanitize=${PERFMILL_SANITIZE} -fno-sanitize-recover=all -O1 -g)
+  add_link_options(-fsanitize=${PERFMILL_SANITIZE})
+elseif(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
+  # The per-sample path crosses files. Fat objects keep the static library usable without LTO.
+  add_compile_options(-O2 -flto=auto -ffat-lto-objects -fno-semantic-interposition)
+  add_link_options(-flto=auto)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
+  libelf libdw>=0.188 libzstd libdeflate liblzma libxxhash libpcre2-8)
+find_library(IBERTY iberty REQUIRED)
+set(dependencies PkgConfig::LIBS ${IBERTY} Threads::Threads ${CMAKE_DL_LIBS})
+
+file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM library_sources ${command_sources})
+
+add_library(perfmill_objects OBJECT ${library_sources})
+target_include_directories(perfmill_objects PRIVATE include src)
+target_compile_definitions(perfmill_objects PRIVATE PM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(perfmill_objects PRIVATE ${dependencies})
+
+foreach(kind STATIC SHARED)
+  string(TOLOWER perfmill_${kind} library)
+  add_library(${library} ${kind} $<TARGET_OBJECTS:perfmill_objects>)
+  target_include_directories(${library} PUBLIC include)
+  target_link_libraries(${library} PRIVATE ${dependencies})
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME perfmill)
+endforeach()
+set_target_properties(perfmill_shared PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_options(perfmill_shared PRIVATE -Wl,--exclude-libs,ALL)
+
+add_executable(perfmill ${command_sources})
+target_include_directories(perfmill PRIVATE src)
+target_link_libraries(perfmill PRIVATE perfmill_static)
+
+add_executable(example-top examples/top.c)
+target_link_libraries(example-top PRIVATE perfmill_shared)
+
+if(PERFMILL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,90 @@
+#include "analysis/attribute.h"
+
+struct attribution {
+	const struct pm_profile *profile;
+	PM_VECTOR(uint32_t) groups; // those of each location in turn, innermost first
+	uint32_t *starts;	    // by location, and one more
+	size_t group_count;
+	uint64_t *weights; // by stack
+	uint32_t *on_path; // by group: how many frames of the current stack it has
+	uint32_t *path;	   // by depth: the location
+};
+
+static void attribution_deinit(struct attribution *work)
+{
+	free(work->groups.at);
+	free(work->starts);
+	free(work->weights);
+	free(work->on_path);
+	free(work->path);
+}
+
+static void group_frames(struct attribution *work, pm_group_function *group_of, void *context)
+{
+	uint32_t *start = work->starts;
+	PM_EACH(location, &work->profile->locations) {
+		for (uint32_t i = 0; i < location->line_count; i++) {
+			uint32_t group = group_of(context, location, &location->lines[i]);
+			if (group != PM_NO_ID && pm_push(&work->groups, group))
+				work->group_count = PM_MAX(work->group_count, (size_t)group + 1);
+		}
+		*++start = (uint32_t)work->groups.count;
+	}
+}
+
+static void add_self(struct attribution *work, size_t event, enum pm_weight weight,
+		     struct pm_share *shares)
+{
+	PM_EACH(row, &work->profile->rows) {
+		if (event != PM_ALL_EVENTS && row->key.event != event)
+			continue;
+		const uint32_t *start =
+			&work->starts[work->profile->stacks.at[row->key.stack].location];
+		work->weights[row->key.stack] += pm_row_weight(row, weight);
+		if (start[0] < start[1])
+			shares[work->groups.at[*start]].self += pm_row_weight(row, weight);
+	}
+}
+
+// A group gets the weight of the whole subtree under each of its outermost frames.
+static void add_totals(struct attribution *work, struct pm_share *shares)
+{
+	const struct pm_stack *stacks = work->profile->stacks.at;
+	const uint32_t *starts = work->starts, *groups = work->groups.at;
+	for (size_t i = work->profile->stacks.count - 1; i; i--)
+		work->weights[stacks[i].parent] += work->weights[i];
+	for (size_t i = 1; i < work->profile->stacks.count; i++) {
+		for (uint32_t depth = stacks[i - 1].depth; depth >= stacks[i].depth; depth--)
+			for (uint32_t at = starts[work->path[depth]];
+			     at < starts[work->path[depth] + 1]; at++)
+				work->on_path[groups[at]]--;
+		uint32_t location = work->path[stacks[i].depth] = stacks[i].location;
+		for (uint32_t at = starts[location]; at < starts[location + 1]; at++)
+			shares[groups[at]].total +=
+				work->on_path[groups[at]]++ ? 0 : work->weights[i];
+	}
+}
+
+struct pm_share *pm_attribute(const struct pm_profile *profile, size_t event, enum pm_weight weight,
+			      pm_group_function *group_of, void *context)
+{
+	PM_CLEANUP(attribution_deinit)
+	struct attribution work = {
+		.profile = profile,
+		.starts = PM_NEW(uint32_t, profile->locations.count + 1),
+		.weights = PM_NEW(uint64_t, profile->stacks.count),
+		.path = PM_NEW(uint32_t, (size_t)profile->max_depth + 1),
+	};
+	if (!work.starts || !work.weights || !work.path)
+		return NULL;
+	group_frames(&work, group_of, context);
+	PM_AUTO_FREE struct pm_share *shares = PM_NEW(struct pm_share, work.group_count);
+	work.on_path = PM_NEW(uint32_t, work.group_count);
+	if (!shares || !work.on_path || pm_out_of_memory)
+		return NULL;
+	if (work.groups.at) {
+		add_self(&work, event, weight, shares);
+		add_totals(&work, shares);
+	}
+	return PM_TAKE(shares);
+}

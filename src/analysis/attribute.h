@@ -1,0 +1,22 @@
+// Shares out the weight of samples among the things that their frames belong to.
+#ifndef PM_ANALYSIS_ATTRIBUTE_H
+#define PM_ANALYSIS_ATTRIBUTE_H
+
+#include "profile/profile.h"
+
+#define PM_ALL_EVENTS SIZE_MAX
+
+struct pm_share {
+	uint64_t self, total;
+};
+
+// The number of the group that a frame counts for, or PM_NO_ID for none.
+typedef uint32_t pm_group_function(void *context, const struct pm_location *location,
+				   const struct pm_line *line);
+
+// Returns each group's share, to free, or NULL if memory ran out. A stack adds to a group's total
+// once, however many of its frames belong there. The cost follows the tree, not the stacks' depth.
+struct pm_share *pm_attribute(const struct pm_profile *profile, size_t event, enum pm_weight weight,
+			      pm_group_function *group_of, void *context);
+
+#endif

@@ -1,0 +1,134 @@
+#include "analysis/trust.h"
+
+#include "analysis/attribute.h"
+#include "base/sort.h"
+
+const char *pm_stop_reason_name(enum pm_stop_reason reason)
+{
+	static const char *const names[] = {
+		[PM_STOP_DUMP_TOO_SHORT] = "dump-too-short",
+		[PM_STOP_NO_DUMP] = "no-dump",
+		[PM_STOP_NO_UNWIND_DATA] = "no-unwind-data",
+		[PM_STOP_BINARY_MISSING] = "binary-missing",
+		[PM_STOP_BINARY_MISMATCH] = "binary-mismatch",
+		[PM_STOP_OTHER_STACK] = "other-stack",
+		[PM_STOP_BAD_ADDRESS] = "bad-address",
+		[PM_STOP_DEPTH_LIMIT] = "depth-limit",
+		[PM_STOP_UNKNOWN_CPU] = "unknown-cpu",
+	};
+	return reason && reason < PM_COUNT(names) ? names[reason] : "";
+}
+
+// Each reason has one root, so its stacks lie together.
+static void count_stop(struct pm_profile *profile, const struct pm_location *root, int64_t samples)
+{
+	const struct pm_image *image = profile->images.at[root->offset >> 32].image;
+	struct pm_stop stop = { (uint32_t)root->offset, pm_object_of(image), 0 };
+	struct pm_stop *last =
+		profile->stops.count ? &profile->stops.at[profile->stops.count - 1] : NULL;
+	if ((last && last->reason == stop.reason && last->object == stop.object) ||
+	    pm_push(&profile->stops, stop))
+		profile->stops.at[profile->stops.count - 1].samples += samples;
+}
+
+static void count_row(struct pm_profile *profile, const struct pm_row *row,
+		      const struct pm_location *root, bool has_unknown)
+{
+	struct pm_trust *trust = &profile->trust;
+	int64_t samples = (int64_t)row->count;
+	enum pm_call_graph call_graph = profile->events.at[row->key.event].call_graph;
+	trust->samples += samples;
+	if (root->image->id == PM_TRUNCATED_IMAGE) {
+		trust->truncated += samples;
+		count_stop(profile, root, samples);
+	} else if (row->key.inferred) {
+		trust->stitched += samples;
+	} else {
+		trust->complete += samples;
+		trust->unverified += call_graph != PM_CALL_GRAPH_DWARF ? samples : 0;
+		trust->suspect +=
+			call_graph == PM_CALL_GRAPH_FRAME_POINTER && has_unknown ? samples : 0;
+	}
+}
+
+static void count_stacks(struct pm_profile *profile)
+{
+	const struct pm_row *row = profile->rows.at;
+	const struct pm_location *root = NULL;
+	uint32_t unknown_depth = UINT32_MAX; // of the outermost unknown frame on the path
+	for (uint32_t i = 1; i < profile->stacks.count; i++) {
+		const struct pm_stack *stack = &profile->stacks.at[i];
+		if (!root || stack->depth == 1)
+			root = pm_leaf(profile, i);
+		// The unknown location sorts first.
+		bool unknown =
+			!stack->location && profile->locations.at->image->id == PM_UNKNOWN_IMAGE;
+		if (stack->depth <= unknown_depth)
+			unknown_depth = unknown ? stack->depth : UINT32_MAX;
+		for (; row < profile->rows.at + profile->rows.count && row->key.stack == i; row++)
+			count_row(profile, row, root, unknown_depth != UINT32_MAX);
+	}
+}
+
+static bool has_gaps(const struct pm_image *image)
+{
+	return pm_image_is_code(image) && image->object.status >= PM_OBJECT_NO_SYMBOLS;
+}
+
+static uint32_t gap_of(void *context, const struct pm_location *location,
+		       const struct pm_line *line)
+{
+	size_t *image_count = context;
+	if (*line->symbol || !has_gaps(location->image))
+		return PM_NO_ID;
+	*image_count = (size_t)location->image->id + 1;
+	return location->image->id;
+}
+
+static void count_gaps(struct pm_profile *profile)
+{
+	bool any = false;
+	PM_EACH(image, &profile->used_images)
+		any |= has_gaps(*image);
+	if (!any || profile->symbols == PM_SYMBOLS_NONE)
+		return;
+	size_t image_count = 0;
+	PM_AUTO_FREE struct pm_share *shares =
+		pm_attribute(profile, PM_ALL_EVENTS, PM_WEIGHT_SAMPLES, gap_of, &image_count);
+	for (size_t i = 0; shares && i < image_count; i++) {
+		const struct pm_object *object = &profile->images.at[i].image->object;
+		// Almost every stack passes through some stripped library, and is none the worse.
+		uint64_t samples =
+			object->status == PM_OBJECT_NO_SYMBOLS ? shares[i].self : shares[i].total;
+		if (samples)
+			pm_push(&profile->gaps, (struct pm_gap){ object, (int64_t)samples });
+	}
+}
+
+static int compare_objects(const struct pm_object *a, const struct pm_object *b)
+{
+	return a && b ? strcmp(a->path, b->path) ?: strcmp(a->build_id, b->build_id) : !b - !a;
+}
+
+static int stops_by_samples(const void *left, const void *right)
+{
+	const struct pm_stop *a = left, *b = right;
+	return PM_COMPARE(b->samples, a->samples) ?: PM_COMPARE(a->reason, b->reason) ?: compare_objects(a->object, b->object);
+}
+
+static int gaps_by_samples(const void *left, const void *right)
+{
+	const struct pm_gap *a = left, *b = right;
+	return PM_COMPARE(b->samples, a->samples) ?: compare_objects(a->object, b->object);
+}
+
+void pm_assess_trust(struct pm_profile *profile, bool stitched)
+{
+	count_stacks(profile);
+	count_gaps(profile);
+	pm_sort(&profile->stops, stops_by_samples);
+	pm_sort(&profile->gaps, gaps_by_samples);
+	profile->trust.stop_count = profile->stops.count;
+	profile->trust.gap_count = profile->gaps.count;
+	profile->trust.advice = pm_advise(profile, stitched);
+}

@@ -1,0 +1,98 @@
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+
+_Thread_local bool pm_out_of_memory;
+
+void *pm_allocated(void *memory)
+{
+	pm_out_of_memory |= !memory;
+	return memory;
+}
+
+// Faulting in small pages costs more than filling them.
+static void *prefer_huge_pages(void *memory, size_t size)
+{
+	const size_t page = 4 * PM_KIB;
+	if (memory && size >= 2 * PM_MIB) {
+		size_t lead = (uintptr_t)memory % page;
+		madvise((uint8_t *)memory - lead, size + lead, MADV_HUGEPAGE);
+	}
+	return pm_allocated(memory);
+}
+
+void *pm_alloc(size_t count, size_t size)
+{
+	return prefer_huge_pages(calloc(count ? count : 1, size), count * size);
+}
+
+void *pm_alloc_raw(size_t count, size_t size)
+{
+	return prefer_huge_pages(reallocarray(NULL, count ? count : 1, size), count * size);
+}
+
+char *pm_vsprintf(const char *format, va_list arguments)
+{
+	char *text;
+	return pm_allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *pm_sprintf(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *text = pm_vsprintf(format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+void *pm_grow(void *items, size_t *capacity, size_t needed, size_t size)
+{
+	size_t roomy = PM_MAX(needed, 2 * *capacity + 8);
+	void *grown = prefer_huge_pages(reallocarray(items, roomy, size), roomy * size);
+	if (!grown)
+		return items;
+	*capacity = roomy;
+	return grown;
+}
+
+struct pm_arena_block {
+	struct pm_arena_block *older;
+	uint64_t bytes[];
+};
+
+void *pm_arena_alloc(struct pm_arena *arena, size_t size)
+{
+	size = (size + 7) & ~(size_t)7;
+	if (size > arena->room || !arena->free) {
+		arena->block_size = PM_MIN(2 * arena->block_size + 4 * PM_KIB, PM_MIB);
+		size_t room = PM_MAX(size, arena->block_size);
+		struct pm_arena_block *block = pm_alloc(1, sizeof *block + room);
+		if (!block)
+			return NULL;
+		block->older = arena->blocks;
+		arena->blocks = block;
+		arena->free = (uint8_t *)block->bytes;
+		arena->room = room;
+	}
+	arena->free += size;
+	arena->room -= size;
+	return arena->free - size;
+}
+
+void *pm_arena_copy(struct pm_arena *arena, const void *bytes, size_t size)
+{
+	void *copy = pm_arena_alloc(arena, size);
+	return copy && size ? memcpy(copy, bytes, size) : copy;
+}
+
+void pm_arena_deinit(struct pm_arena *arena)
+{
+	while (arena->blocks) {
+		struct pm_arena_block *block = arena->blocks;
+		arena->blocks = block->older;
+		free(block);
+	}
+	*arena = (struct pm_arena){ 0 };
+}

@@ -1,0 +1,71 @@
+// The perfmill command. It uses the library's public header and nothing else of it.
+#ifndef PM_CLI_CLI_H
+#define PM_CLI_CLI_H
+
+#include "perfmill.h"
+
+#include <stdio.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+enum exit_status {
+	DONE,
+	FAILED,
+	WRONG_USAGE
+};
+
+// A bit for each command, to say which options it takes.
+enum {
+	CONVERT = 1 << 0,
+	INFO = 1 << 1,
+	TOP = 1 << 2,
+	EVERY_COMMAND = CONVERT | INFO | TOP
+};
+
+// What the command line asks for. Strings are its own.
+struct request {
+	const char **inputs, **symbol_dirs;
+	size_t input_count, symbol_dir_count;
+	struct pm_read_options read;
+	const char *output, *format;
+	int symbols, weight, by; // as the library numbers them
+	long threads, rows;	 // -1 if not given
+	bool marks, json, quiet, help;
+};
+
+struct command {
+	const char *name, *arguments, *purpose;
+	unsigned bit;
+	const char *examples;
+	enum exit_status (*run)(struct request *request);
+};
+
+extern const struct command convert_command, info_command, top_command;
+
+// options.c
+
+// Release the request even after a failure.
+enum exit_status parse_request(const struct command *command, int argc, char **argv,
+			       struct request *request);
+void release_request(struct request *request);
+void print_options(const struct command *command);
+
+// load.c
+
+#define OWNED_PROFILE __attribute__((cleanup(drop_profile))) struct pm_profile *
+void drop_profile(struct pm_profile **slot);
+// Reads the request's inputs, showing progress on a terminal.
+enum exit_status load_profile(struct request *request, struct pm_profile **profile);
+// Prints and frees the error, if any, and returns the status that goes with it.
+enum exit_status report_error(struct pm_error *error);
+
+// report.c
+
+// The trust report: one line if all is well. Each line starts with prefix.
+void print_trust(FILE *to, const char *prefix, const struct pm_profile *profile);
+// What ends every run on standard error. shows_one_event says that other events were left out.
+void report_profile(const struct request *request, const struct pm_profile *profile,
+		    bool shows_one_event);
+
+#endif

@@ -1,0 +1,79 @@
+#include "cli/text.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const struct command *const commands[] = { &convert_command, &info_command, &top_command };
+
+static void print_overview(FILE *to)
+{
+	fputs("perfmill turns Linux perf recordings into profiles.\n\n"
+	      "Usage: perfmill COMMAND [INPUT...] [OPTION...]\n\nCommands:\n",
+	      to);
+	for (size_t i = 0; i < COUNT(commands); i++)
+		fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->purpose);
+	fputs("\nINPUT defaults to perf.data, and - is standard input. perfmill COMMAND --help\n"
+	      "has the options, and perfmill --version the version.\n\nExamples:\n"
+	      "  perf record --call-graph dwarf -- ./app\n"
+	      "  perfmill top\n"
+	      "  perfmill convert -o app.pb.gz\n",
+	      to);
+}
+
+static void print_help(const struct command *command)
+{
+	printf("Usage: perfmill %s %s [OPTION...]\n\nTo %s.\nINPUT defaults to perf.data, and - is standard input.\n",
+	       command->name, command->arguments, command->purpose);
+	print_options(command);
+	if (command->bit == CONVERT) {
+		puts("\nFormats:");
+		for (size_t i = 0; pm_format(i); i++)
+			printf("  %-8s %-8s %s\n", pm_format(i)->name, pm_format(i)->endings[0],
+			       pm_format(i)->description);
+	}
+	printf("\nExamples:\n%s", command->examples);
+}
+
+static enum exit_status run_command(const struct command *command, int argc, char **argv)
+{
+	__attribute__((cleanup(release_request))) struct request request;
+	enum exit_status status = parse_request(command, argc, argv, &request);
+	if (status || !request.help)
+		return status ?: command->run(&request);
+	print_help(command);
+	return DONE;
+}
+
+static enum exit_status run(int argc, char **argv)
+{
+	if (argc < 2) {
+		print_overview(stderr);
+		return WRONG_USAGE;
+	}
+	for (size_t i = 0; i < COUNT(commands); i++)
+		if (strcmp(argv[1], commands[i]->name) == 0)
+			return run_command(commands[i], argc - 1, argv + 1);
+	if (strcmp(argv[1], "--version") == 0) {
+		printf("perfmill %s\n", pm_version());
+	} else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+		   strcmp(argv[1], "help") == 0) {
+		print_overview(stdout);
+	} else {
+		put_line(stderr, "perfmill: %s: no such command; see perfmill --help", argv[1]);
+		return WRONG_USAGE;
+	}
+	return DONE;
+}
+
+int main(int argc, char **argv)
+{
+	setvbuf(stderr, NULL, _IOLBF, 0);
+	enum exit_status status = run(argc, argv);
+	if (fflush(stdout) != 0 || ferror(stdout)) {
+		put_line(stderr,
+			 "perfmill: standard output: cannot write: %s; check where it leads",
+			 strerror(errno));
+		return FAILED;
+	}
+	return (int)status;
+}

@@ -1,0 +1,120 @@
+// The trust report.
+#include "cli/text.h"
+
+#include <inttypes.h>
+
+// Smaller losses show only in the first line's figures, and in info --json.
+#define NOTABLE_PERCENT 1.0
+#define MAX_LINES_OF_A_KIND 3
+
+static const char *const stop_causes[] = {
+	[PM_STOP_DUMP_TOO_SHORT] = "where the stack dump ends",
+	[PM_STOP_NO_DUMP] = "where the kernel could not copy the stack",
+	[PM_STOP_NO_UNWIND_DATA] = "for lack of unwind data in ",
+	[PM_STOP_BINARY_MISSING] = "in the missing ",
+	[PM_STOP_BINARY_MISMATCH] = "in the mismatched ",
+	[PM_STOP_OTHER_STACK] = "where a signal handler or coroutine changed stacks",
+	[PM_STOP_BAD_ADDRESS] = "at an address outside all known code",
+	[PM_STOP_DEPTH_LIMIT] = "at the kernel's depth limit",
+	[PM_STOP_UNKNOWN_CPU] = "at once, as this CPU's stack dumps cannot be unwound",
+};
+
+static void print_headline(FILE *to, const char *prefix, const struct pm_profile *profile)
+{
+	const struct pm_trust *trust = pm_profile_trust(profile);
+	const struct pm_summary *summary = pm_profile_summary(profile);
+	fprintf(to, "%s%" PRId64 " samples, %" PRIu64 " lost", prefix, trust->samples,
+		summary->lost);
+	if (summary->throttled)
+		fprintf(to, ", throttled %" PRIu64 " times", summary->throttled);
+	if (pm_profile_event(profile, pm_profile_main_event(profile))->call_graph ==
+	    PM_CALL_GRAPH_NONE)
+		fputs(", recorded without stacks", to);
+	else if (trust->samples)
+		fprintf(to, ", %.1f%% of stacks complete%s",
+			percent(trust->complete, trust->samples),
+			trust->unverified ? " as far as the kernel could tell" : "");
+	if (trust->stitched)
+		fprintf(to, ", %.1f%% stitched", percent(trust->stitched, trust->samples));
+	putc('\n', to);
+}
+
+static void print_stops(FILE *to, const char *prefix, const struct pm_profile *profile)
+{
+	const struct pm_trust *trust = pm_profile_trust(profile);
+	const struct pm_stop *stop;
+	for (size_t i = 0; i < MAX_LINES_OF_A_KIND && (stop = pm_profile_stop(profile, i)); i++) {
+		double share = percent(stop->samples, trust->samples);
+		if (share >= NOTABLE_PERCENT && stop->reason != PM_STOP_NO_DUMP)
+			put_line(to, "%s%.1f%% of stacks stop %s%s", prefix, share,
+				 stop_causes[stop->reason], stop->object ? stop->object->path : "");
+	}
+	if (percent(trust->suspect, trust->samples) >= NOTABLE_PERCENT)
+		put_line(
+			to,
+			"%s%.1f%% of stacks stray outside all known code, as they do without frame pointers",
+			prefix, percent(trust->suspect, trust->samples));
+}
+
+static void print_gaps(FILE *to, const char *prefix, const struct pm_profile *profile)
+{
+	static const char *const states[] = {
+		[PM_OBJECT_NO_SYMBOLS] = "is stripped",
+		[PM_OBJECT_MISSING] = "is missing",
+		[PM_OBJECT_MISMATCH] = "is a mismatch, not the file that was recorded",
+	};
+	size_t notable = 0;
+	const struct pm_gap *gap;
+	for (size_t i = 0; (gap = pm_profile_gap(profile, i)); i++) {
+		double share = percent(gap->samples, pm_profile_trust(profile)->samples);
+		if ((share >= NOTABLE_PERCENT || gap->object->status != PM_OBJECT_NO_SYMBOLS) &&
+		    notable++ < MAX_LINES_OF_A_KIND)
+			put_line(to, "%s%s %s: %.1f%% of samples lack its names", prefix,
+				 gap->object->path, states[gap->object->status], share);
+	}
+	if (notable > MAX_LINES_OF_A_KIND)
+		put_line(to, "%s%zu objects in all lack names; perfmill info lists them", prefix,
+			 notable);
+}
+
+void print_trust(FILE *to, const char *prefix, const struct pm_profile *profile)
+{
+	print_headline(to, prefix, profile);
+	print_stops(to, prefix, profile);
+	print_gaps(to, prefix, profile);
+	if (*pm_profile_trust(profile)->advice)
+		put_line(to, "%sto mend the largest loss, %s", prefix,
+			 pm_profile_trust(profile)->advice);
+}
+
+static void print_other_events(const struct pm_profile *profile)
+{
+	size_t main_event = pm_profile_main_event(profile), others = 0;
+	const struct pm_event *event;
+	for (size_t i = main_event + 1; (event = pm_profile_event(profile, i)); i++) {
+		if (!event->samples)
+			continue;
+		if (!others++) {
+			fputs("perfmill: this is ", stderr);
+			put_text(stderr, pm_profile_event(profile, main_event)->name);
+		}
+		fputs(others > 1 ? ", " : "; --event can choose ", stderr);
+		put_text(stderr, event->name);
+	}
+	if (others)
+		putc('\n', stderr);
+}
+
+void report_profile(const struct request *request, const struct pm_profile *profile,
+		    bool shows_one_event)
+{
+	fflush(stdout);
+	const char *warning;
+	for (size_t i = 0; (warning = pm_profile_warning(profile, i)); i++)
+		put_line(stderr, "perfmill: warning: %s", warning);
+	if (request->quiet)
+		return;
+	if (shows_one_event)
+		print_other_events(profile);
+	print_trust(stderr, "perfmill: ", profile);
+}

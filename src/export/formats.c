@@ -1,0 +1,79 @@
+#include "export/formats.h"
+
+static const struct entry {
+	struct pm_format format;
+	pm_export_function *export;
+} formats[] = {
+	{ { .name = "pprof",
+	    .description = "a gzipped profile.proto with names and lines; .pb is not compressed",
+	    .endings = (const char *const[]){ ".pb.gz", ".pprof", ".pb", NULL },
+	    .all_events = true },
+	  pm_export_pprof },
+	{ { .name = "folded",
+	    .description = "a line for each stack, for flame graph tools",
+	    .endings = (const char *const[]){ ".folded", ".collapsed", NULL },
+	    .text = true },
+	  pm_export_folded },
+};
+
+const struct pm_format *pm_format(size_t index)
+{
+	return index < PM_COUNT(formats) ? &formats[index].format : NULL;
+}
+
+static bool is_meant(const struct pm_format *format, const char *name, const char *path)
+{
+	if (name)
+		return strcmp(name, format->name) == 0;
+	for (const char *const *ending = format->endings; *ending; ending++)
+		if (pm_ends_with(path, *ending))
+			return true;
+	return strcmp(path, "-") == 0;
+}
+
+struct pm_error *pm_format_find(const char *name, const char *path, const struct pm_format **out)
+{
+	PM_AUTO_FREE struct pm_buffer known = { 0 };
+	for (size_t i = 0; (*out = pm_format(i)); i++) {
+		if (is_meant(*out, name, path ?: "-"))
+			return NULL;
+		pm_append_text(&known, i ? ", " : "");
+		pm_append_text(&known, name ? (*out)->name : (*out)->endings[0]);
+	}
+	const char *list = known.at ? (char *)known.at : "";
+	if (name)
+		return pm_error_new(PM_ERROR_ARGUMENT, "%s: no such format; choose from %.*s", name,
+				    (int)known.count, list);
+	return pm_error_new(PM_ERROR_ARGUMENT,
+			    "%s: its ending names no format; use -f, or one of %.*s", path,
+			    (int)known.count, list);
+}
+
+static struct pm_error *check_not_input(const struct pm_profile *profile, const char *path)
+{
+	struct stat status;
+	if ((strcmp(path, "-") == 0 ? fstat(STDOUT_FILENO, &status) : stat(path, &status)) != 0 ||
+	    !S_ISREG(status.st_mode))
+		return NULL;
+	PM_EACH(input, &profile->inputs)
+		if (input->device == status.st_dev && input->inode == status.st_ino)
+			return pm_error_new(PM_ERROR_SYSTEM,
+					    "%s: is also an input; choose another output", path);
+	return NULL;
+}
+
+struct pm_error *pm_profile_write(const struct pm_profile *profile, const char *path,
+				  const struct pm_write_options *given)
+{
+	pm_out_of_memory = false;
+	struct pm_write_options options;
+	const struct pm_format *format;
+	PM_CLEANUP(pm_output_deinit) struct pm_output output = { 0 };
+	struct pm_error *err;
+	if ((err = pm_options_copy(&options, sizeof options, given)) ||
+	    (err = pm_format_find(options.format, path, &format)) ||
+	    (err = check_not_input(profile, path)) || (err = pm_output_open(&output, path)))
+		return err;
+	((const struct entry *)format)->export(profile, &options, &output);
+	return pm_error_settle(NULL) ?: pm_output_commit(&output);
+}

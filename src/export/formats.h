@@ -1,0 +1,14 @@
+// The output formats. Each has a file of its own and an entry in formats.c.
+#ifndef PM_EXPORT_FORMATS_H
+#define PM_EXPORT_FORMATS_H
+
+#include "base/output.h"
+#include "profile/profile.h"
+
+// Failures are left in output and in pm_out_of_memory.
+typedef void pm_export_function(const struct pm_profile *profile,
+				const struct pm_write_options *options, struct pm_output *output);
+
+pm_export_function pm_export_pprof, pm_export_folded;
+
+#endif

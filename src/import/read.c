@@ -1,0 +1,87 @@
+// The stages that make a profile: read, merge, symbolize, filter, assess.
+#include "analysis/filter.h"
+#include "analysis/trust.h"
+#include "object/symbolize.h"
+#include "perfdata/reading.h"
+
+static struct pm_error *reading_init(struct pm_reading *reading)
+{
+	const struct pm_read_options *options = &reading->options;
+	struct pm_error *err = pm_selection_init(&reading->selection, options);
+	if (err)
+		return err;
+	if (!(reading->profile = pm_profile_create()) ||
+	    !(reading->pool = pm_pool_create(options->threads)) ||
+	    !(reading->tallies = PM_NEW(struct pm_tally, pm_pool_size(reading->pool))))
+		return pm_error_memory();
+	for (size_t i = 0; i < pm_pool_size(reading->pool); i++)
+		pm_tally_init(&reading->tallies[i]);
+	reading->profile->symbols = options->symbols;
+	reading->binaries.finder = reading->kernels.finder = &reading->finder;
+	reading->kernels.pool = reading->pool;
+	return pm_error_settle(pm_finder_init(&reading->finder, reading->profile, options));
+}
+
+static void reading_deinit(struct pm_reading *reading)
+{
+	pm_kernels_deinit(&reading->kernels);
+	pm_binaries_deinit(&reading->binaries);
+	pm_finder_deinit(&reading->finder);
+	for (size_t i = 0; reading->tallies && i < pm_pool_size(reading->pool); i++)
+		pm_tally_deinit(&reading->tallies[i]);
+	free(reading->tallies);
+	pm_pool_destroy(reading->pool);
+	pm_profile_destroy(reading->profile);
+	pm_selection_deinit(&reading->selection);
+	free(reading->unselected_events.at);
+}
+
+static struct pm_error *read_inputs(struct pm_reading *reading, const char *const *paths,
+				    size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct pm_error *err = pm_error_settle(pm_perfdata_read(reading, paths[i]));
+		if (err)
+			return err;
+	}
+	if (reading->profile->events.count)
+		return NULL;
+	return pm_error_new(PM_ERROR_NOT_FOUND, "%s: has no event %s; choose from %.*s", paths[0],
+			    reading->options.event, (int)reading->unselected_events.count,
+			    (const char *)reading->unselected_events.at);
+}
+
+static struct pm_error *read_profile(struct pm_reading *reading, const char *const *paths,
+				     size_t count)
+{
+	PM_CLEANUP(pm_filter_deinit) struct pm_filter filter = { 0 };
+	struct pm_error *err;
+	if ((err = pm_filter_init(&filter, &reading->options)) || (err = reading_init(reading)) ||
+	    (err = read_inputs(reading, paths, count)))
+		return err;
+	struct pm_profile *profile = reading->profile;
+	pm_tallies_merge(profile, reading->pool, reading->tallies, pm_pool_size(reading->pool));
+	if (!pm_out_of_memory)
+		pm_symbolize(profile, reading->pool, &reading->binaries, &reading->kernels);
+	if ((err = pm_error_settle(NULL)) ||
+	    (err = pm_error_settle(pm_filter_apply(&filter, profile))))
+		return err;
+	pm_profile_total(profile);
+	pm_assess_trust(profile, reading->options.stitch);
+	return NULL;
+}
+
+struct pm_error *pm_profile_read(const char *const *paths, size_t count,
+				 const struct pm_read_options *options, struct pm_profile **out)
+{
+	pm_out_of_memory = false;
+	*out = NULL;
+	if (!count)
+		return pm_error_new(PM_ERROR_ARGUMENT, "no input; give at least one path");
+	PM_CLEANUP(reading_deinit) struct pm_reading reading = { 0 };
+	struct pm_error *err = pm_options_copy(&reading.options, sizeof reading.options, options);
+	if (err || (err = pm_error_settle(read_profile(&reading, paths, count))))
+		return err;
+	*out = PM_TAKE(reading.profile);
+	return NULL;
+}

@@ -1,0 +1,96 @@
+// The finder's settings and what it knows of this machine.
+#include "object/finder.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+
+struct pm_build_id pm_build_id_in_notes(const char *path)
+{
+	PM_AUTO_FREE struct pm_buffer notes = { 0 };
+	struct pm_cursor c = pm_cursor(NULL, 0, false);
+	if (pm_read_file(path, &notes))
+		c = pm_cursor(notes.at, notes.count, false);
+	while (pm_left(&c)) {
+		uint64_t name_size = pm_take_u32(&c), size = pm_take_u32(&c);
+		uint32_t type = pm_take_u32(&c);
+		const uint8_t *name = pm_take(&c, (name_size + 3) / 4, 4);
+		const uint8_t *content = pm_take(&c, (size + 3) / 4, 4);
+		if (!c.overrun && type == NT_GNU_BUILD_ID && name_size == sizeof ELF_NOTE_GNU &&
+		    memcmp(name, ELF_NOTE_GNU, name_size) == 0)
+			return pm_build_id(content, size);
+	}
+	return pm_build_id(NULL, 0);
+}
+
+char *pm_build_id_path(const char *root, const struct pm_build_id *id, const char *ending)
+{
+	char text[PM_BUILD_ID_TEXT_SIZE];
+	if (!root || !id->size)
+		return NULL;
+	pm_build_id_text(id, text);
+	return pm_sprintf("%s/.build-id/%.2s/%s%s", root, text, text + 2, ending);
+}
+
+// A mistyped option must not look like a missing binary.
+static struct pm_error *check_folder(const char *path)
+{
+	struct stat status;
+	errno = ENOTDIR;
+	if (!path || (stat(path, &status) == 0 && S_ISDIR(status.st_mode)))
+		return NULL;
+	return pm_error_system(path, "search");
+}
+
+static struct pm_error *check_file(const char *path)
+{
+	PM_AUTO_CLOSE int fd = pm_open_regular(path, NULL);
+	return path && fd < 0 ? pm_error_system(path, "open") : NULL;
+}
+
+static const char *default_cache(struct pm_profile *profile)
+{
+	const char *set = secure_getenv("PERF_BUILDID_DIR"), *home = secure_getenv("HOME");
+	if (set && *set)
+		return set;
+	PM_AUTO_FREE char *path = home ? pm_sprintf("%s/.debug", home) : NULL;
+	return path ? pm_intern_bytes(&profile->strings, path, strlen(path)) : NULL;
+}
+
+struct pm_error *pm_finder_init(struct pm_finder *finder, struct pm_profile *profile,
+				const struct pm_read_options *options)
+{
+	static const char *const no_dirs[] = { NULL };
+	*finder = (struct pm_finder){
+		.profile = profile,
+		.symbol_dirs = options->symbol_dirs ?: no_dirs,
+		.sysroot = options->sysroot,
+		.cache = options->buildid_dir ?: default_cache(profile),
+		.kallsyms = options->kallsyms,
+		.vmlinux = options->vmlinux,
+		.running_kernel = pm_build_id_in_notes("/sys/kernel/notes"),
+	};
+	uname(&finder->host);
+	struct pm_error *err = check_folder(options->sysroot) ?: check_folder(options->buildid_dir);
+	for (const char *const *dir = finder->symbol_dirs; !err && *dir; dir++)
+		err = check_folder(*dir);
+	return err ?: check_file(options->kallsyms) ?: check_file(options->vmlinux);
+}
+
+void pm_finder_deinit(struct pm_finder *finder)
+{
+	pm_debuginfod_deinit(&finder->debuginfod);
+}
+
+bool pm_is_other_host(const struct pm_finder *finder, const struct pm_source *source)
+{
+	return *source->hostname && strcmp(source->hostname, finder->host.nodename) != 0;
+}
+
+bool pm_is_running_kernel(const struct pm_finder *finder, const struct pm_source *source)
+{
+	if (source->kernel_build_id.size && finder->running_kernel.size)
+		return pm_build_id_equal(&source->kernel_build_id, &finder->running_kernel);
+	return !pm_is_other_host(finder, source) &&
+	       strcmp(source->kernel_release, finder->host.release) == 0;
+}

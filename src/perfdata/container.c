@@ -1,0 +1,257 @@
+#include "perfdata/container.h"
+
+#define MAGIC 0x32454c4946524550 // "PERFILE2" from a little-endian writer
+#define PIPE_HEADER_SIZE 16
+#define FIRST_HEADER_SIZE 72
+#define HEADER_SIZE 104
+#define FEATURE_COUNT 256
+#define SECTION_SIZE 16
+#define FIRST_ATTR_SIZE 64
+
+struct section {
+	uint64_t offset, size;
+};
+
+struct file {
+	struct pm_stream *stream;
+	struct pm_metadata *metadata;
+	struct pm_profile *profile;
+	struct pm_error *error; // of reading; it sticks
+};
+
+struct pm_error *pm_error_damaged(const char *name, const char *what)
+{
+	return pm_error_new(PM_ERROR_CORRUPT,
+			    "%s: %s; the file is damaged, so copy or record it again", name, what);
+}
+
+static struct section take_section(struct pm_cursor *c)
+{
+	uint64_t offset = pm_take_u64(c);
+	return (struct section){ offset, pm_take_u64(c) };
+}
+
+static bool in_file(const struct file *file, struct section section)
+{
+	uint64_t size = file->stream->input.size;
+	return !section.size || (section.offset <= size && section.size <= size - section.offset);
+}
+
+// The cursor is overrun if the section is not all there.
+static struct pm_cursor load(struct file *file, struct section section, struct pm_buffer *storage)
+{
+	size_t got = 0;
+	if (!file->error && in_file(file, section) && pm_reserve(storage, section.size))
+		file->error = pm_input_read(&file->stream->input, section.offset, storage->at,
+					    section.size, &got);
+	struct pm_cursor c = pm_cursor(storage->at, got, file->stream->swap);
+	return pm_take_part(&c, section.size);
+}
+
+static bool read_attrs(struct file *file, struct section section, uint64_t entry_size)
+{
+	PM_AUTO_FREE struct pm_buffer entries = { 0 };
+	PM_AUTO_FREE struct pm_buffer ids = { 0 };
+	struct pm_cursor c = load(file, section, &entries);
+	uint64_t id_bytes = 0;
+	if (entry_size < FIRST_ATTR_SIZE + SECTION_SIZE || c.overrun)
+		return false;
+	while (pm_left(&c) >= entry_size) {
+		struct pm_cursor attr = pm_take_part(&c, entry_size - SECTION_SIZE);
+		struct pm_cursor list = load(file, take_section(&c), &ids);
+		id_bytes += pm_left(&list);
+		if (list.overrun || id_bytes > file->stream->input.size)
+			return false;
+		pm_attrs_add(&file->metadata->attrs, attr, list);
+	}
+	return file->metadata->attrs.list.count;
+}
+
+// The bitmap is made of the writer's longs, and their size shows only in a big-endian file. Every
+// recording has a host name.
+static void take_feature_bits(struct pm_cursor *c, bool present[FEATURE_COUNT])
+{
+	struct pm_cursor probe = *c;
+	uint64_t first = pm_take_u64(&probe);
+	bool big_endian = c->swap != (BYTE_ORDER == BIG_ENDIAN);
+	unsigned width = big_endian && !(first >> PM_FEATURE_HOSTNAME & 1) &&
+					 first >> (32 + PM_FEATURE_HOSTNAME) & 1
+				 ? 32
+				 : 64;
+	for (unsigned base = 0; base < FEATURE_COUNT; base += width) {
+		uint64_t word = width == 64 ? pm_take_u64(c) : pm_take_u32(c);
+		for (unsigned bit = 0; bit < width; bit++)
+			present[base + bit] = word >> bit & 1;
+	}
+}
+
+// Returns false if some are not there.
+static bool read_features(struct file *file, const bool present[FEATURE_COUNT], uint64_t offset)
+{
+	PM_AUTO_FREE struct pm_buffer storage = { 0 };
+	bool whole = true;
+	for (unsigned feature = 0; feature < FEATURE_COUNT; feature++) {
+		if (!present[feature])
+			continue;
+		struct pm_cursor entry =
+			load(file, (struct section){ offset, SECTION_SIZE }, &storage);
+		struct section section = take_section(&entry);
+		offset += SECTION_SIZE;
+		whole &= !entry.overrun && in_file(file, section);
+		if (pm_metadata_wants_feature(feature))
+			pm_metadata_add_feature(file->metadata, feature,
+						load(file, section, &storage));
+	}
+	return whole;
+}
+
+static struct pm_error *read_file_header(struct file *file, uint64_t header_size)
+{
+	struct pm_stream *stream = file->stream;
+	const char *name = stream->input.name;
+	PM_AUTO_FREE struct pm_buffer header = { 0 };
+	PM_AUTO_FREE struct pm_buffer type_names = { 0 };
+	struct pm_cursor c =
+		load(file, (struct section){ 0, PM_MIN(header_size, HEADER_SIZE) }, &header);
+	pm_take(&c, PIPE_HEADER_SIZE, 1);
+	uint64_t attr_size = pm_take_u64(&c);
+	struct section attrs = take_section(&c), data = take_section(&c), types = take_section(&c);
+	if (c.overrun)
+		return file->error ?: pm_error_damaged(name, "its header is cut short");
+	if (!read_attrs(file, attrs, attr_size))
+		return file->error ?: pm_error_damaged(name, "its list of events is missing");
+	if (data.offset < FIRST_HEADER_SIZE || data.size >= UINT64_MAX - data.offset)
+		return pm_error_damaged(name, "its header does not say where the records are");
+	pm_metadata_add_type_names(file->metadata, load(file, types, &type_names));
+
+	bool present[FEATURE_COUNT];
+	take_feature_bits(&c, present);
+	stream->start = data.offset;
+	stream->unfinished = !data.size && data.offset < stream->input.size;
+	stream->end = stream->unfinished ? UINT64_MAX : data.offset + data.size;
+	file->metadata->has_thread_files = stream->unfinished && present[PM_FEATURE_DIRECTORY];
+	if (stream->unfinished)
+		pm_profile_warn(
+			file->profile,
+			"%s: is unfinished, as perf was killed or still runs; every whole record "
+			"is used, but it has no build ids",
+			name);
+	else if (!read_features(file, present, stream->end) && in_file(file, data))
+		pm_profile_warn(
+			file->profile,
+			"%s: is cut short after its samples; all are used, but build ids and "
+			"event names may be missing",
+			name);
+	return file->error;
+}
+
+static struct pm_error *not_a_recording(const char *name, size_t size)
+{
+	if (!size)
+		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: is empty; record it again", name);
+	return pm_error_new(PM_ERROR_UNSUPPORTED,
+			    "%s: is not a perf recording; give the file that perf record wrote",
+			    name);
+}
+
+static struct pm_error *read_header(struct pm_container *container, struct pm_metadata *metadata,
+				    struct pm_profile *profile)
+{
+	struct pm_stream *stream = container->streams.at;
+	uint8_t start[PIPE_HEADER_SIZE];
+	size_t got;
+	struct pm_error *err = pm_input_read(&stream->input, 0, start, sizeof start, &got);
+	if (err)
+		return err;
+	struct pm_cursor c = pm_cursor(start, got, false);
+	uint64_t magic = pm_take_u64(&c);
+	stream->swap = c.swap = magic == __builtin_bswap64(MAGIC);
+	if (magic != MAGIC && !c.swap)
+		return not_a_recording(stream->input.name, got);
+	uint64_t header_size = pm_take_u64(&c);
+	if (header_size == PIPE_HEADER_SIZE) {
+		container->layout = "pipe";
+		stream->start = PIPE_HEADER_SIZE;
+		return NULL;
+	}
+	// A file's description follows its records.
+	if (!stream->input.seekable && (err = pm_input_spool(&stream->input, start)))
+		return err;
+	return read_file_header(&(struct file){ stream, metadata, profile, NULL }, header_size);
+}
+
+static struct pm_error *add_stream(struct pm_container *container, const char *path,
+				   struct pm_profile *profile)
+{
+	struct pm_stream stream = { .input.fd = -1, .end = UINT64_MAX };
+	if (container->streams.count) {
+		stream.swap = container->streams.at->swap;
+		stream.unfinished = container->streams.at->unfinished;
+	}
+	if (!path || !pm_push(&container->streams, stream))
+		return pm_error_memory();
+	struct pm_input *input = &container->streams.at[container->streams.count - 1].input;
+	struct pm_error *err =
+		pm_input_open(input, pm_intern_bytes(&profile->strings, path, strlen(path)));
+	if (!err)
+		pm_push(&profile->inputs,
+			(struct pm_file_id){ input->status.st_dev, input->status.st_ino });
+	return err;
+}
+
+static bool is_regular(const char *path)
+{
+	struct stat status;
+	return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static struct pm_error *add_thread_files(struct pm_container *container, const char *main_path,
+					 struct pm_profile *profile)
+{
+	for (size_t number = 0;; number++) {
+		PM_AUTO_FREE char *path = pm_sprintf("%s.%zu", main_path, number);
+		if (!is_regular(path) && !number)
+			return pm_error_new(
+				PM_ERROR_CORRUPT,
+				"%s: its samples are in data.0 and so on, which are not "
+				"beside it; give the recording's whole directory",
+				container->streams.at->input.name);
+		if (!is_regular(path))
+			return NULL;
+		struct pm_error *err = add_stream(container, path, profile);
+		if (err)
+			return err;
+	}
+}
+
+struct pm_error *pm_container_open(struct pm_container *container, const char *path,
+				   struct pm_metadata *metadata, struct pm_profile *profile)
+{
+	*container = (struct pm_container){ .layout = "file" };
+	struct stat status;
+	bool is_directory =
+		strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+	PM_AUTO_FREE char *main_path = pm_sprintf("%s%s", path, is_directory ? "/data" : "");
+	if (is_directory && !is_regular(main_path))
+		return pm_error_new(PM_ERROR_UNSUPPORTED,
+				    "%s: is a directory, but not one that perf record wrote; name "
+				    "the recordings in it",
+				    path);
+	struct pm_error *err;
+	if ((err = add_stream(container, main_path, profile)) ||
+	    (err = read_header(container, metadata, profile)))
+		return err;
+	if (is_directory)
+		metadata->source->directory =
+			pm_intern_bytes(&profile->strings, path, strlen(path));
+	if (is_directory || metadata->has_thread_files)
+		container->layout = "directory";
+	return metadata->has_thread_files ? add_thread_files(container, main_path, profile) : NULL;
+}
+
+void pm_container_close(struct pm_container *container)
+{
+	PM_EACH(stream, &container->streams)
+		pm_input_close(&stream->input);
+	free(container->streams.at);
+}

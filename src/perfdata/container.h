@@ -1,0 +1,28 @@
+// The three layouts of a recording, each opened as metadata and one or more streams of records.
+#ifndef PM_PERFDATA_CONTAINER_H
+#define PM_PERFDATA_CONTAINER_H
+
+#include "base/input.h"
+#include "perfdata/metadata.h"
+#include "profile/profile.h"
+
+struct pm_stream {
+	struct pm_input input;
+	uint64_t start, end; // end is UINT64_MAX if the records go on to the input's end
+	bool swap;
+	bool unfinished; // its recorder died, so whatever is not a record ends it
+};
+
+struct pm_container {
+	const char *layout;
+	PM_VECTOR(struct pm_stream) streams;
+};
+
+// Close it even after a failure.
+struct pm_error *pm_container_open(struct pm_container *container, const char *path,
+				   struct pm_metadata *metadata, struct pm_profile *profile);
+void pm_container_close(struct pm_container *container);
+
+PM_FAILS struct pm_error *pm_error_damaged(const char *name, const char *what);
+
+#endif

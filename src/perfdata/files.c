@@ -1,0 +1,138 @@
+#include "perfdata/files.h"
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+
+static bool is_anonymous(const struct pm_file_key *key)
+{
+	static const char *const starts[] = { "//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
+					      "[stack", "[heap]",    "[anon",	       "/memfd:" };
+	for (size_t i = 0; i < PM_COUNT(starts); i++)
+		if (pm_starts_with(key->path, starts[i]))
+			return !key->build_id.size;
+	return !*key->path;
+}
+
+static struct pm_path_key path_key(const struct pm_file_key *key)
+{
+	return (struct pm_path_key){ key->path, key->inode.major, key->inode.minor };
+}
+
+uint32_t pm_files_note(struct pm_files *files, const struct pm_file_key *key, uint64_t moment)
+{
+	size_t known = files->mapped.count;
+	uint32_t file = pm_table_id(&files->mapped, *key);
+	if (files->mapped.count > known)
+		files->mapped.at[file].anonymous = is_anonymous(key);
+	struct pm_path_holder *holder = pm_table_get(&files->holders, path_key(key));
+	if (holder && moment >= holder->moment) {
+		holder->moment = moment;
+		holder->file = file;
+	}
+	return file;
+}
+
+void pm_files_deinit(struct pm_files *files)
+{
+	pm_table_deinit(&files->mapped);
+	pm_table_deinit(&files->holders);
+}
+
+// Maps that perf lists at its start have no generation.
+static bool same_inode(const struct pm_inode *a, const struct pm_inode *b)
+{
+	return a->number == b->number &&
+	       (a->generation == b->generation || !a->generation || !b->generation);
+}
+
+// perf lists the id of whatever has the path when it finishes, which says nothing about a file that
+// was replaced while it recorded.
+static struct pm_build_id build_id_of(const struct pm_files *files, const struct pm_file_key *key,
+				      const char *listed_path)
+{
+	const struct pm_listed_id *listed = pm_table_find(&files->metadata->build_ids, listed_path);
+	const struct pm_path_holder *holder = pm_table_find(&files->holders, path_key(key));
+	if (key->build_id.size || !listed || listed->ambiguous || !holder ||
+	    !same_inode(&files->mapped.at[holder->file].key.inode, &key->inode))
+		return key->build_id;
+	return listed->id;
+}
+
+static struct pm_image *image_for(struct pm_files *files, struct pm_image_key key, int32_t pid)
+{
+	const struct pm_source *source = files->metadata->source;
+	struct pm_inode inode = key.inode;
+	if (key.build_id.size)
+		key.inode = (struct pm_inode){ 0 };
+	else
+		key.source = source;
+	struct pm_image *image = pm_profile_image(files->profile, &key, source, pid);
+	if (image && !image->inode.number)
+		image->inode = inode;
+	return image;
+}
+
+struct pm_image *pm_file_image(struct pm_files *files, uint32_t file, int32_t pid, uint64_t end)
+{
+	struct pm_mapped_file *mapped = &files->mapped.at[file];
+	if (mapped->image)
+		return mapped->image;
+	struct pm_image_key key = { .path = mapped->key.path, .inode = mapped->key.inode };
+	if (strcmp(key.path, "[vdso]") == 0) {
+		// A 64-bit kernel has another for 32-bit processes, under the same name.
+		if (end <= UINT32_MAX && strstr(files->metadata->arch, "64"))
+			key.path = pm_intern(&files->profile->strings, "[vdso32]");
+		key.kind = PM_IMAGE_VDSO;
+		key.build_id = build_id_of(files, &mapped->key, key.path);
+		return image_for(files, key, pid);
+	}
+	key.kind = pm_is_jitdump_path(key.path) ? PM_IMAGE_JITDUMP : PM_IMAGE_FILE;
+	key.build_id = build_id_of(files, &mapped->key, key.path);
+	return mapped->image = image_for(files, key, pid);
+}
+
+struct pm_image *pm_kernel_image(struct pm_files *files, uint32_t file, uint64_t start,
+				 uint64_t offset)
+{
+	struct pm_strings *strings = &files->profile->strings;
+	struct pm_source *source = files->metadata->source;
+	const struct pm_file_key *mapped = &files->mapped.at[file].key;
+	struct pm_image_key key = { .path = mapped->path, .source = source };
+	if (!pm_is_kernel_path(key.path)) {
+		key.kind = PM_IMAGE_MODULE;
+		key.anchor = start;
+		key.build_id = build_id_of(files, mapped, key.path);
+		return image_for(files, key, -1);
+	}
+	if (mapped->build_id.size)
+		source->kernel_build_id = mapped->build_id;
+	key.kind = PM_IMAGE_KERNEL;
+	key.path = pm_intern(strings, KERNEL_PATH);
+	key.anchor = offset;
+	key.build_id = source->kernel_build_id;
+	if (key.build_id.size)
+		key.source = NULL;
+	struct pm_image *image = image_for(files, key, -1);
+	const char *symbol = mapped->path + strlen(KERNEL_PATH);
+	if (image)
+		image->anchor_symbol = pm_intern(strings, *symbol ? symbol : "_text");
+	return image;
+}
+
+struct pm_image *pm_ksymbol_image(struct pm_files *files, uint32_t file, uint64_t start)
+{
+	struct pm_image_key key = { .path = files->mapped.at[file].key.path,
+				    .anchor = start,
+				    .kind = PM_IMAGE_KSYMBOL };
+	return image_for(files, key, -1);
+}
+
+struct pm_image *pm_generated_image(struct pm_files *files, int32_t pid, uint64_t born)
+{
+	struct pm_image_key key = {
+		.path = pm_intern_format(&files->profile->strings, "/tmp/perf-%d.map", pid),
+		.born = born,
+		.pid = pid,
+		.kind = PM_IMAGE_JIT,
+	};
+	return image_for(files, key, pid);
+}

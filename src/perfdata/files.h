@@ -1,0 +1,64 @@
+// The things that a recording maps, and the image that each one is.
+#ifndef PM_PERFDATA_FILES_H
+#define PM_PERFDATA_FILES_H
+
+#include "perfdata/metadata.h"
+#include "profile/profile.h"
+
+struct pm_file_key {
+	const char *path; // interned bytes
+	struct pm_inode inode;
+	struct pm_build_id build_id;
+};
+
+struct pm_mapped_file {
+	struct pm_file_key key;
+	bool anonymous;
+	struct pm_image *image; // once a process has mapped it as code
+};
+
+struct pm_path_key {
+	const char *path;
+	uint32_t major, minor;
+};
+
+// The last file to be mapped under a path.
+struct pm_path_holder {
+	struct pm_path_key key;
+	uint64_t moment;
+	uint32_t file;
+};
+
+// Set profile and metadata, and zero the rest.
+struct pm_files {
+	struct pm_profile *profile;
+	const struct pm_metadata *metadata;
+	PM_TABLE(struct pm_mapped_file) mapped;
+	PM_TABLE(struct pm_path_holder) holders;
+};
+
+// Returns the file's place in files->mapped.
+uint32_t pm_files_note(struct pm_files *files, const struct pm_file_key *key, uint64_t moment);
+void pm_files_deinit(struct pm_files *files);
+
+// Each gives NULL only if memory ran out.
+
+// For a file that pid maps up to end.
+struct pm_image *pm_file_image(struct pm_files *files, uint32_t file, int32_t pid, uint64_t end);
+// The kernel, whose offset is the address of a symbol, or a module.
+struct pm_image *pm_kernel_image(struct pm_files *files, uint32_t file, uint64_t start,
+				 uint64_t offset);
+struct pm_image *pm_ksymbol_image(struct pm_files *files, uint32_t file, uint64_t start);
+struct pm_image *pm_generated_image(struct pm_files *files, int32_t pid, uint64_t born);
+
+static inline bool pm_is_kernel_path(const char *path)
+{
+	return pm_starts_with(path, "[kernel.kallsyms]");
+}
+
+static inline bool pm_is_jitdump_path(const char *path)
+{
+	return pm_starts_with(pm_base_name(path), "jit-") && pm_ends_with(path, ".dump");
+}
+
+#endif

@@ -1,0 +1,59 @@
+// What a recording says about itself. A file has it in its header and feature sections; a pipe has
+// it in records. Damage to a part that only describes loses that part and nothing else.
+#ifndef PM_PERFDATA_METADATA_H
+#define PM_PERFDATA_METADATA_H
+
+#include "perfdata/attr.h"
+#include "profile/image.h"
+
+enum pm_feature {
+	PM_FEATURE_BUILD_IDS = 2,
+	PM_FEATURE_HOSTNAME = 3,
+	PM_FEATURE_KERNEL_RELEASE = 4,
+	PM_FEATURE_PERF_VERSION = 5,
+	PM_FEATURE_ARCH = 6,
+	PM_FEATURE_CPU = 8,
+	PM_FEATURE_COMMAND = 11,
+	PM_FEATURE_EVENTS = 12,
+	PM_FEATURE_GROUPS = 17,
+	PM_FEATURE_DIRECTORY = 24,
+	PM_FEATURE_CLOCK_DATA = 29,
+};
+
+struct pm_listed_id {
+	const char *key; // the interned path
+	struct pm_build_id id;
+	bool ambiguous; // the path is listed with several ids
+};
+
+struct pm_type_name {
+	uint64_t config;
+	const char *name;
+};
+
+// Strings are interned, and empty where not recorded.
+struct pm_metadata {
+	struct pm_strings *strings;
+	struct pm_source *source;
+	struct pm_attrs attrs;
+	const char *perf_version, *arch, *cpu, *command;
+	bool has_thread_files; // a directory's data.0, data.1, ...
+	bool has_clock_data;
+	PM_TABLE(struct pm_listed_id) build_ids;
+	PM_VECTOR(struct pm_type_name) type_names;
+};
+
+void pm_metadata_init(struct pm_metadata *metadata, struct pm_strings *strings,
+		      struct pm_source *source);
+void pm_metadata_deinit(struct pm_metadata *metadata);
+
+bool pm_metadata_wants_feature(uint64_t feature);
+void pm_metadata_add_feature(struct pm_metadata *metadata, uint64_t feature, struct pm_cursor body);
+// An old perf's list of event names, as a file's section or a pipe's record has it.
+void pm_metadata_add_type_names(struct pm_metadata *metadata, struct pm_cursor list);
+// Ignores records of other types. Returns false if an attr is damaged.
+bool pm_metadata_add_record(struct pm_metadata *metadata, const struct pm_record *record);
+// Gives the events that are still nameless their names from that old list.
+void pm_metadata_name_events(struct pm_metadata *metadata);
+
+#endif

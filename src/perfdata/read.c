@@ -1,0 +1,148 @@
+// Reads one recording, and adds what it says about itself to the profile's summary.
+#include "perfdata/scan.h"
+
+#include <inttypes.h>
+
+struct number {
+	int32_t key;
+};
+
+static void scan_deinit(struct pm_scan *scan)
+{
+	pm_batches_deinit(&scan->batches);
+	for (size_t i = 0; scan->workers && i < pm_pool_size(scan->shared.reading->pool); i++)
+		pm_worker_deinit(&scan->workers[i]);
+	free(scan->workers);
+	pm_table_deinit(&scan->batch.totals.table);
+	pm_table_deinit(&scan->totals.table);
+	pm_files_deinit(&scan->files);
+	pm_container_close(&scan->container);
+	pm_deferred_deinit(&scan->shared.deferred);
+	pm_history_deinit(&scan->shared.history);
+	pm_metadata_deinit(&scan->shared.metadata);
+}
+
+// Returns the times of the selected samples; first is above last if there are none.
+static struct pm_range count_threads(const struct pm_scan *scan, struct pm_summary *summary)
+{
+	struct pm_range times = { UINT64_MAX, 0 };
+	PM_TABLE(struct number) pids = { 0 }, tids = { 0 };
+	for (size_t i = 0; i < pm_pool_size(scan->shared.reading->pool); i++) {
+		const struct pm_worker *worker = &scan->workers[i];
+		PM_EACH(thread, &worker->threads) {
+			pm_table_id(&pids, thread->key.pid);
+			pm_table_id(&tids, thread->key.tid);
+		}
+		if (worker->threads.count) {
+			times.first = PM_MIN(times.first, worker->first_time);
+			times.last = PM_MAX(times.last, worker->last_time);
+		}
+	}
+	summary->pids += pids.count;
+	summary->threads += tids.count;
+	pm_table_deinit(&pids);
+	pm_table_deinit(&tids);
+	return times;
+}
+
+static void add_times(const struct pm_scan *scan, struct pm_range times, struct pm_summary *summary)
+{
+	const struct pm_metadata *metadata = &scan->shared.metadata;
+	struct pm_source *source = metadata->source;
+	if (times.first > times.last)
+		return;
+	// The file was saved soon after its last sample.
+	if (!metadata->has_clock_data && source->saved_unix_ns)
+		source->clock_offset_ns =
+			(int64_t)((uint64_t)source->saved_unix_ns - scan->sample_times.last);
+	int64_t start = source->clock_offset_ns
+				? (int64_t)((uint64_t)source->clock_offset_ns + times.first)
+				: 0;
+	if (start > 0 && (!summary->start_unix_ns || start < summary->start_unix_ns))
+		summary->start_unix_ns = start;
+	if (!summary->last_sample_ns || times.first < summary->first_sample_ns)
+		summary->first_sample_ns = times.first;
+	summary->last_sample_ns = PM_MAX(summary->last_sample_ns, times.last);
+	summary->duration_ns += times.last - times.first;
+}
+
+static void describe(const struct pm_scan *scan, struct pm_summary *summary)
+{
+	const struct pm_metadata *metadata = &scan->shared.metadata;
+	const struct pm_losses *losses = &scan->losses;
+	if (!summary->format)
+		*summary = (struct pm_summary){
+			.format = "perf.data",
+			.layout = scan->container.layout,
+			.hostname = metadata->source->hostname,
+			.kernel_release = metadata->source->kernel_release,
+			.arch = metadata->arch,
+			.cpu = metadata->cpu,
+			.perf_version = metadata->perf_version,
+			.command = metadata->command,
+		};
+	summary->lost += losses->samples + PM_MAX(losses->records, losses->restated);
+	summary->throttled += losses->throttles;
+	add_times(scan, count_threads(scan, summary), summary);
+}
+
+static void warn_of_losses(const struct pm_losses *losses, struct pm_profile *profile,
+			   const char *name)
+{
+	if (losses->of_unknown_events)
+		pm_profile_warn(profile,
+				"%s: %" PRIu64
+				" samples are left out, as they belong to none of its events",
+				name, losses->of_unknown_events);
+	if (losses->hardware_trace)
+		pm_profile_warn(
+			profile,
+			"%s: its hardware trace (Intel PT, Arm SPE or the like) is not decoded; "
+			"perf inject --itrace turns it into samples",
+			name);
+	if (losses->unlisted_maps)
+		pm_profile_warn(
+			profile,
+			"%s: perf gave up listing a process's maps, so some frames are unknown; "
+			"record with a longer --proc-map-timeout",
+			name);
+}
+
+static int64_t saved_time(const struct pm_container *container)
+{
+	int64_t saved = 0;
+	PM_EACH(stream, &container->streams)
+		if (S_ISREG(stream->input.status.st_mode))
+			saved = PM_MAX(saved, pm_nanoseconds(stream->input.status.st_mtim));
+	return saved;
+}
+
+struct pm_error *pm_perfdata_read(struct pm_reading *reading, const char *path)
+{
+	struct pm_profile *profile = reading->profile;
+	PM_CLEANUP(scan_deinit)
+	struct pm_scan scan = {
+		.shared.reading = reading,
+		.shared.history.files = &scan.files,
+		.files = { .profile = profile, .metadata = &scan.shared.metadata },
+		.workers = PM_NEW(struct pm_worker, pm_pool_size(reading->pool)),
+	};
+	struct pm_source *source = pm_profile_alloc(profile, sizeof *source);
+	if (!source || !scan.workers)
+		return pm_error_memory();
+	source->directory = source->hostname = source->kernel_release = pm_empty;
+	pm_metadata_init(&scan.shared.metadata, &profile->strings, source);
+	struct pm_error *err =
+		pm_container_open(&scan.container, path, &scan.shared.metadata, profile);
+	if (err)
+		return err;
+	source->name = scan.container.streams.at->input.name;
+	source->saved_unix_ns = saved_time(&scan.container);
+	if ((err = pm_scan_run(&scan)))
+		return err;
+	if (!scan.shared.metadata.attrs.list.count)
+		return pm_error_damaged(source->name, "it lists no events");
+	describe(&scan, &profile->summary);
+	warn_of_losses(&scan.losses, profile, source->name);
+	return NULL;
+}

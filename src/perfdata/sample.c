@@ -1,0 +1,137 @@
+#include "perfdata/sample.h"
+
+#define WORD sizeof(uint64_t)
+#define FORMAT_LOST (1U << 4)
+
+static size_t count_of(uint64_t bits)
+{
+	return (size_t)__builtin_popcountll(bits);
+}
+
+PM_INLINE uint64_t take_if(struct pm_cursor *c, bool present)
+{
+	return present ? pm_take_u64(c) : 0;
+}
+
+PM_INLINE struct pm_cursor take_array(struct pm_cursor *c, uint64_t count, size_t size)
+{
+	return pm_cursor(pm_take(c, count, size), count * size, c->swap);
+}
+
+static size_t time_words(const struct pm_attr *attr)
+{
+	return count_of(attr->read_format &
+			(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+}
+
+static struct pm_cursor take_counters(const struct pm_attr *attr, struct pm_cursor *c)
+{
+	size_t words = 1 + count_of(attr->read_format & (PERF_FORMAT_ID | FORMAT_LOST));
+	if (!(attr->read_format & PERF_FORMAT_GROUP))
+		return take_array(c, words + time_words(attr), WORD);
+	uint64_t count = pm_take_u64(c);
+	pm_take(c, time_words(attr), WORD);
+	return take_array(c, count, words * WORD);
+}
+
+bool pm_take_counter(struct pm_sample_record *sample, struct pm_counter *counter)
+{
+	uint64_t format = sample->attr->read_format;
+	struct pm_cursor *c = &sample->counters;
+	counter->total = pm_take_u64(c);
+	if (!(format & PERF_FORMAT_GROUP))
+		pm_take(c, time_words(sample->attr), WORD);
+	counter->id = pm_take_u64(c);
+	take_if(c, format & FORMAT_LOST);
+	return !c->overrun;
+}
+
+static void take_user_state(struct pm_cursor *c, struct pm_sample_record *sample)
+{
+	const struct pm_attr *attr = sample->attr;
+	struct pm_user_state *user = &sample->user;
+	*user = (struct pm_user_state){ .register_mask = attr->user_registers, .swap = c->swap };
+	sample->register_abi = take_if(c, attr->sample_type & PERF_SAMPLE_REGS_USER);
+	if (sample->register_abi)
+		user->registers = pm_take(c, count_of(attr->user_registers), WORD);
+	uint64_t size = take_if(c, attr->sample_type & PERF_SAMPLE_STACK_USER);
+	if (size) {
+		user->stack = pm_take(c, size, 1);
+		uint64_t valid = pm_take_u64(c);
+		user->stack_size = PM_MIN(valid, size);
+	}
+	user->stack_room = size ?: UINT64_MAX;
+}
+
+// No output needs these yet, but a sample that lacks room for them is damaged.
+static void skip_last_fields(const struct pm_attr *attr, struct pm_cursor *c)
+{
+	uint64_t type = attr->sample_type;
+	take_if(c, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT));
+	pm_take(c, count_of(type & (PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION)), WORD);
+	if (take_if(c, type & PERF_SAMPLE_REGS_INTR))
+		pm_take(c, count_of(attr->interrupt_registers), WORD);
+	pm_take(c,
+		count_of(type & (PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP |
+				 PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE)),
+		WORD);
+	pm_take(c, take_if(c, type & PERF_SAMPLE_AUX), 1);
+}
+
+// Returns how many bytes are left over, or SIZE_MAX if there are too few.
+static size_t take_after_branches(struct pm_cursor c, struct pm_sample_record *sample)
+{
+	take_user_state(&c, sample);
+	skip_last_fields(sample->attr, &c);
+	return c.overrun ? SIZE_MAX : pm_left(&c);
+}
+
+static bool take_from_branches(struct pm_cursor c, struct pm_sample_record *sample)
+{
+	const struct pm_attr *attr = sample->attr;
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) {
+		uint64_t count = pm_take_u64(&c);
+		bool indexed = attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX;
+		// With no branch stack at all, the kernel leaves out the index. Only the size
+		// tells.
+		if (!count && indexed && take_after_branches(c, sample) == 0)
+			return true;
+		take_if(&c, indexed);
+		sample->branches = take_array(&c, count, PM_BRANCH_SIZE);
+		pm_take(&c, attr->branch_counters ? count : 0, WORD);
+	}
+	return take_after_branches(c, sample) != SIZE_MAX;
+}
+
+bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record,
+		      struct pm_sample_record *sample)
+{
+	struct pm_cursor c = record->body;
+	uint64_t type = attr->sample_type;
+	sample->attr = attr;
+	sample->cpu_mode = pm_cpu_mode(record);
+	take_if(&c, type & PERF_SAMPLE_IDENTIFIER);
+	sample->ip = take_if(&c, type & PERF_SAMPLE_IP);
+	sample->pid = type & PERF_SAMPLE_TID ? (int32_t)pm_take_u32(&c) : -1;
+	sample->tid = type & PERF_SAMPLE_TID ? (int32_t)pm_take_u32(&c) : -1;
+	sample->time = take_if(&c, type & PERF_SAMPLE_TIME);
+	take_if(&c, type & PERF_SAMPLE_ADDR);
+	take_if(&c, type & PERF_SAMPLE_ID);
+	take_if(&c, type & PERF_SAMPLE_STREAM_ID);
+	sample->cpu = type & PERF_SAMPLE_CPU ? pm_take_u32(&c) : 0;
+	pm_take(&c, !!(type & PERF_SAMPLE_CPU), sizeof(uint32_t));
+	sample->period = type & PERF_SAMPLE_PERIOD ? pm_take_u64(&c) : pm_attr_interval(attr) ?: 1;
+	sample->counters = sample->branches = pm_cursor(NULL, 0, false);
+	if (type & PERF_SAMPLE_READ) {
+		struct pm_cursor rest = c;
+		sample->counters = take_counters(attr, &rest);
+		c = rest;
+	}
+	sample->chain = take_array(&c, take_if(&c, type & PERF_SAMPLE_CALLCHAIN), WORD);
+	if (type & PERF_SAMPLE_RAW)
+		pm_take(&c, pm_take_u32(&c), 1);
+	if (type & ~(PERF_SAMPLE_BRANCH_STACK - 1ULL) & ~(uint64_t)PERF_SAMPLE_IDENTIFIER)
+		return take_from_branches(c, sample);
+	sample->register_abi = 0;
+	return !c.overrun;
+}

@@ -1,0 +1,52 @@
+// Decodes SAMPLE records. The result borrows from the record.
+#ifndef PM_PERFDATA_SAMPLE_H
+#define PM_PERFDATA_SAMPLE_H
+
+#include "perfdata/attr.h"
+#include "unwind/unwind.h"
+
+#define PM_BRANCH_SIZE (3 * sizeof(uint64_t))
+
+// Fields that the event does not record are zero, or -1 for pid and tid.
+struct pm_sample_record {
+	const struct pm_attr *attr;
+	unsigned cpu_mode;
+	uint64_t ip, time, period;
+	int32_t pid, tid;
+	uint32_t cpu;
+	struct pm_cursor counters; // see pm_take_counter()
+	struct pm_cursor chain;	   // 64-bit addresses and markers
+	struct pm_cursor branches; // from, to and flags, newest first
+	uint64_t register_abi;
+	struct pm_user_state user;
+};
+
+// One event's running total, from a sample that reads its group.
+struct pm_counter {
+	uint64_t id, total;
+};
+
+// Returns false if the record is too short for its fields.
+bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record,
+		      struct pm_sample_record *sample);
+// Takes the next of sample->counters.
+bool pm_take_counter(struct pm_sample_record *sample, struct pm_counter *counter);
+
+// Whether the samples stand for the growth of counters rather than for their period.
+static inline bool pm_attr_reads_counters(const struct pm_attr *attr)
+{
+	return attr->sample_type & PERF_SAMPLE_READ && attr->read_format & PERF_FORMAT_ID;
+}
+
+// Just the time, which is all that putting records in order takes.
+PM_INLINE uint64_t pm_sample_time(const struct pm_attr *attr, struct pm_cursor body)
+{
+	uint64_t type = attr->sample_type;
+	pm_take(&body,
+		!!(type & PERF_SAMPLE_IDENTIFIER) + !!(type & PERF_SAMPLE_IP) +
+			!!(type & PERF_SAMPLE_TID),
+		sizeof(uint64_t));
+	return type & PERF_SAMPLE_TIME ? pm_take_u64(&body) : 0;
+}
+
+#endif

@@ -1,0 +1,32 @@
+// Puts a sample's stack together from its call chain, branch stack and stack dump. One per worker.
+#ifndef PM_PERFDATA_STACK_H
+#define PM_PERFDATA_STACK_H
+
+#include "perfdata/deferred.h"
+#include "perfdata/history.h"
+#include "perfdata/sample.h"
+
+struct pm_stack_builder {
+	struct pm_resolver resolver;
+	const struct pm_deferred *deferred;
+	const struct pm_arch *arches[2]; // for 32-bit and 64-bit tasks; NULL if not supported
+
+	// The last stack: its sites, innermost first, and why it stops short or 0.
+	uint32_t *sites;
+	size_t count;
+	enum pm_stop_reason stop;
+	// The part of it that was unwound.
+	struct pm_unwound unwound;
+};
+
+// Set the members above sites afterwards. Deinitialize it even after a failure.
+bool pm_stack_builder_init(struct pm_stack_builder *builder, const struct pm_spaces *spaces,
+			   struct pm_binaries *binaries, struct pm_tally *tally);
+void pm_stack_builder_deinit(struct pm_stack_builder *builder);
+
+void pm_build_stack(struct pm_stack_builder *builder, const struct pm_sample_record *sample,
+		    const struct pm_context *context);
+// Interns the last stack, under a root that says why it stops if it does.
+uint32_t pm_intern_stack(struct pm_stack_builder *builder);
+
+#endif

@@ -1,0 +1,177 @@
+#include "perfdata/stream.h"
+
+#include <inttypes.h>
+#include <zstd.h>
+
+// Bytes on their way to becoming a chunk: the input's own, or those that come out of zstd.
+struct lane {
+	uint8_t *bytes;
+	size_t filled, walked;
+	uint64_t offset; // of bytes[0] in the input, or PM_HERE
+	uint64_t skip;	 // bytes to come that belong to no record
+	bool has_samples;
+};
+
+struct walk {
+	struct pm_stream *stream;
+	const struct pm_stream_sink *sink;
+	struct lane outer, inner;
+	ZSTD_DCtx *zstd;
+	bool ended; // at something that is not a record
+};
+
+static struct pm_error *damaged(const struct walk *walk, const char *what)
+{
+	PM_AUTO_FREE char *where =
+		pm_sprintf("%s at byte %" PRIu64, what, walk->outer.offset + walk->outer.walked);
+	return where ? pm_error_damaged(walk->stream->input.name, where) : pm_error_memory();
+}
+
+// Hands on what has been walked, and moves the rest to the front.
+static struct pm_error *flush(struct walk *walk, struct lane *lane)
+{
+	bool in_file = lane == &walk->outer && walk->stream->input.seekable;
+	struct pm_chunk chunk = { lane->bytes, lane->walked, walk->stream,
+				  in_file ? lane->offset : PM_HERE };
+	struct pm_error *err =
+		lane->has_samples ? walk->sink->chunk(walk->sink->context, &chunk) : NULL;
+	size_t skipped = PM_MIN(lane->skip, lane->filled - lane->walked),
+	       used = lane->walked + skipped;
+	memmove(chunk.bytes, lane->bytes + used, lane->filled - used);
+	*lane = (struct lane){ .bytes = chunk.bytes,
+			       .filled = lane->filled - used,
+			       .offset = lane->offset + used,
+			       .skip = lane->skip - skipped };
+	return err;
+}
+
+// Two records are followed by bytes that their size does not count.
+static uint64_t payload_size(struct pm_record record)
+{
+	return record.type == PM_RECORD_AUXTRACE       ? pm_take_u64(&record.body)
+	       : record.type == PM_RECORD_TRACING_DATA ? pm_take_u32(&record.body)
+						       : 0;
+}
+
+static struct pm_error *walk_lane(struct walk *walk, struct lane *lane);
+
+// All payloads together are one zstd stream, and a record can straddle them.
+static struct pm_error *decompress(struct walk *walk, struct pm_record record)
+{
+	struct lane *lane = &walk->inner;
+	if (record.type == PM_RECORD_COMPRESSED2)
+		record.body = pm_take_part(&record.body, pm_take_u64(&record.body));
+	if (record.body.overrun)
+		return damaged(walk, "a compressed record is too short");
+	if (!walk->zstd && !((lane->bytes = pm_alloc_raw(PM_CHUNK_SIZE, 1)) &&
+			     (walk->zstd = pm_allocated(ZSTD_createDCtx()))))
+		return pm_error_memory();
+
+	ZSTD_inBuffer in = { record.body.at, pm_left(&record.body), 0 };
+	for (bool full = true; (full || in.pos < in.size) && !walk->ended;) {
+		ZSTD_outBuffer out = { lane->bytes, PM_CHUNK_SIZE, lane->filled };
+		if (ZSTD_isError(ZSTD_decompressStream(walk->zstd, &out, &in)))
+			return damaged(walk, "compressed data is invalid");
+		lane->filled = out.pos;
+		full = out.pos == out.size;
+		struct pm_error *err = walk_lane(walk, lane);
+		if (err || (full && (err = flush(walk, lane))))
+			return err;
+	}
+	return NULL;
+}
+
+static bool is_compressed(const struct pm_record *record)
+{
+	return record->type == PM_RECORD_COMPRESSED || record->type == PM_RECORD_COMPRESSED2;
+}
+
+// Walks to the next record that takes more than a call to the sink, which it leaves in *record.
+static struct pm_error *walk_plain_records(struct walk *walk, struct lane *lane,
+					   struct pm_record *record, size_t *end)
+{
+	const struct pm_stream_sink *sink = walk->sink;
+	struct pm_cursor c = pm_cursor(lane->bytes + lane->walked, lane->filled - lane->walked,
+				       walk->stream->swap);
+	bool inner_first = lane == &walk->outer && walk->inner.has_samples;
+	for (; pm_take_record(&c, record); lane->walked = (size_t)(c.at - lane->bytes)) {
+		bool is_sample = record->type == PERF_RECORD_SAMPLE;
+		if (is_sample ? inner_first : is_compressed(record) || payload_size(*record)) {
+			*end = (size_t)(c.at - lane->bytes);
+			return NULL;
+		}
+		lane->has_samples |= is_sample;
+		struct pm_error *err = sink->record ? sink->record(sink->context, record) : NULL;
+		if (err)
+			return err;
+	}
+	*end = 0;
+	if (pm_left(&c) < PM_RECORD_HEADER_SIZE ||
+	    pm_load_u16(c.at + 6, c.swap) >= PM_RECORD_HEADER_SIZE)
+		return NULL;
+	walk->ended = true;
+	return walk->stream->unfinished ? NULL : damaged(walk, "a record has an impossible size");
+}
+
+// Chunks go out in the order of their samples, so one lane is flushed before the other gets any.
+static struct pm_error *walk_lane(struct walk *walk, struct lane *lane)
+{
+	struct pm_error *err = lane->skip ? flush(walk, lane) : NULL;
+	struct pm_record record;
+	size_t end;
+	while (!err && !walk->ended && !(err = walk_plain_records(walk, lane, &record, &end)) &&
+	       end) {
+		if (record.type == PERF_RECORD_SAMPLE) {
+			err = flush(walk, &walk->inner);
+		} else if (!is_compressed(&record)) {
+			err = walk->sink->record ? walk->sink->record(walk->sink->context, &record)
+						 : NULL;
+			lane->walked = end;
+			lane->skip = payload_size(record);
+			err = err ?: flush(walk, lane);
+		} else if (lane == &walk->inner) {
+			err = damaged(walk, "a compressed record holds another");
+		} else if (lane->has_samples) {
+			err = flush(walk, lane);
+		} else {
+			err = decompress(walk, record);
+			lane->walked = end;
+		}
+	}
+	return err;
+}
+
+static void walk_deinit(struct walk *walk)
+{
+	free(walk->outer.bytes);
+	free(walk->inner.bytes);
+	ZSTD_freeDCtx(walk->zstd);
+}
+
+struct pm_error *pm_stream_walk(struct pm_stream *stream, const struct pm_stream_sink *sink,
+				bool *cut)
+{
+	PM_CLEANUP(walk_deinit)
+	struct walk walk = {
+		.stream = stream,
+		.sink = sink,
+		.outer = { .bytes = pm_alloc_raw(PM_CHUNK_SIZE, 1), .offset = stream->start },
+	};
+	struct lane *lane = &walk.outer;
+	struct pm_error *err = lane->bytes ? NULL : pm_error_memory();
+	for (size_t got = 1; !err && got && !walk.ended;) {
+		lane->offset += PM_MIN(lane->skip, stream->end - lane->offset);
+		lane->skip = 0;
+		uint64_t next = lane->offset + lane->filled;
+		size_t wanted = PM_MIN(PM_CHUNK_SIZE - lane->filled, stream->end - next);
+		err = pm_input_read(&stream->input, next, lane->bytes + lane->filled, wanted, &got);
+		lane->filled += got;
+		err = err ?: walk_lane(&walk, lane) ?: flush(&walk, lane) ?: pm_error_settle(NULL);
+	}
+	if (!err && walk.zstd)
+		err = flush(&walk, &walk.inner);
+	uint64_t size = stream->input.seekable ? stream->input.size : stream->input.position;
+	*cut = lane->filled || walk.inner.filled || lane->offset > size ||
+	       (stream->end != UINT64_MAX && stream->end > size);
+	return err;
+}

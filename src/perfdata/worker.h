@@ -1,0 +1,46 @@
+// Turns batches of samples into rows of one worker's tally.
+#ifndef PM_PERFDATA_WORKER_H
+#define PM_PERFDATA_WORKER_H
+
+#include "perfdata/batches.h"
+#include "perfdata/reading.h"
+#include "perfdata/stack.h"
+
+// What the workers of one recording read. It changes only while they are drained.
+struct pm_shared {
+	struct pm_reading *reading;
+	struct pm_metadata metadata;
+	struct pm_history history;
+	struct pm_deferred deferred;
+	struct pm_range times; // that are selected
+	const struct pm_arch *arches[2];
+};
+
+struct pm_thread_id {
+	int32_t pid, tid;
+};
+
+struct pm_sampled_thread {
+	struct pm_thread_id key;
+};
+
+// All zeros is ready for use.
+struct pm_worker {
+	struct pm_tally *tally; // NULL before its first batch
+	struct pm_stack_builder builder;
+
+	// The last sample's thread, which is most likely the next one's too.
+	struct pm_thread_id id;
+	struct pm_context context;
+	uint32_t thread; // in the tally, or PM_NO_ID if not selected
+
+	PM_TABLE(struct pm_sampled_thread) threads;
+	uint64_t first_time, last_time;
+	char gap[64]; // workers lie side by side, and must not share a cache line
+};
+
+struct pm_error *pm_worker_run(struct pm_worker *worker, const struct pm_shared *shared,
+			       struct pm_batch *batch, const uint8_t *bytes, bool swap);
+void pm_worker_deinit(struct pm_worker *worker);
+
+#endif

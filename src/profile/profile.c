@@ -1,0 +1,149 @@
+#include "profile/profile.h"
+
+#include "base/sort.h"
+
+struct pm_profile *pm_profile_create(void)
+{
+	static const struct {
+		const char *name;
+		enum pm_image_kind kind;
+	} stand_ins[PM_FIRST_REAL_IMAGE] = {
+		[PM_UNKNOWN_IMAGE] = { "unknown", PM_IMAGE_UNKNOWN },
+		[PM_TRUNCATED_IMAGE] = { "truncated", PM_IMAGE_TRUNCATED },
+		[PM_HIDDEN_IMAGE] = { "hidden", PM_IMAGE_HIDDEN },
+	};
+	PM_CLEANUP(pm_profile_drop) struct pm_profile *profile = PM_NEW(struct pm_profile, 1);
+	if (!profile)
+		return NULL;
+	for (size_t i = 0; i < PM_COUNT(stand_ins); i++) {
+		struct pm_image_key key = { .path = pm_intern(&profile->strings, stand_ins[i].name),
+					    .kind = stand_ins[i].kind };
+		if (!pm_profile_image(profile, &key, NULL, -1))
+			return NULL;
+	}
+	return PM_TAKE(profile);
+}
+
+void pm_profile_destroy(struct pm_profile *profile)
+{
+	if (!profile)
+		return;
+	pm_strings_deinit(&profile->strings);
+	pm_arena_deinit(&profile->arena);
+	free(profile->inputs.at);
+	free(profile->warnings.at);
+	free(profile->events.at);
+	pm_table_deinit(&profile->images);
+	free(profile->locations.at);
+	free(profile->stacks.at);
+	free(profile->threads.at);
+	free(profile->rows.at);
+	free(profile->used_images.at);
+	free(profile->stops.at);
+	free(profile->gaps.at);
+	free(profile);
+}
+
+void *pm_profile_alloc(struct pm_profile *profile, size_t size)
+{
+	pthread_mutex_lock(&profile->lock);
+	void *memory = pm_arena_alloc(&profile->arena, size);
+	pthread_mutex_unlock(&profile->lock);
+	return memory;
+}
+
+void pm_profile_warn(struct pm_profile *profile, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	PM_AUTO_FREE char *text = pm_vsprintf(format, arguments);
+	va_end(arguments);
+	const char *warning = pm_intern(&profile->strings, text);
+
+	pthread_mutex_lock(&profile->lock);
+	bool known = false;
+	PM_EACH(earlier, &profile->warnings)
+		known |= *earlier == warning;
+	if (!known)
+		pm_push(&profile->warnings, warning);
+	pthread_mutex_unlock(&profile->lock);
+}
+
+struct pm_image *pm_profile_image(struct pm_profile *profile, const struct pm_image_key *key,
+				  const struct pm_source *source, int32_t pid)
+{
+	struct pm_image_entry *entry = pm_table_find(&profile->images, *key);
+	if (entry)
+		return entry->image;
+	struct pm_image *image = pm_profile_alloc(profile, sizeof *image);
+	if (!image || !(entry = pm_table_get(&profile->images, *key)))
+		return NULL;
+	char build_id[PM_BUILD_ID_TEXT_SIZE];
+	*image = (struct pm_image){
+		.object.path = pm_intern(&profile->strings, key->path),
+		.object.build_id =
+			pm_intern(&profile->strings, pm_build_id_text(&key->build_id, build_id)),
+		.object.file = pm_empty,
+		.key = *key,
+		.id = (uint32_t)(entry - profile->images.at),
+		.source = source,
+		.pid = pid,
+		.anchor_symbol = pm_empty,
+	};
+	return entry->image = image;
+}
+
+bool pm_profile_show_image(struct pm_profile *profile, struct pm_location *locations, size_t count)
+{
+	struct pm_line *lines = pm_profile_alloc(profile, count * sizeof *lines);
+	if (!lines)
+		return false;
+	const char *path = locations->image->object.path;
+	struct pm_line line = { .symbol = pm_empty, .file = pm_empty };
+	if (locations->image->key.kind == PM_IMAGE_KSYMBOL)
+		line.function = line.symbol = path;
+	else
+		line.function = pm_intern_format(&profile->strings, "[%s]", pm_base_name(path));
+	for (size_t i = 0; i < count; i++) {
+		lines[i] = line;
+		locations[i].lines = &lines[i];
+		locations[i].line_count = 1;
+	}
+	return true;
+}
+
+static int by_samples(const void *left, const void *right)
+{
+	const struct pm_image *a = *(const struct pm_image *const *)left;
+	const struct pm_image *b = *(const struct pm_image *const *)right;
+	return PM_COMPARE(b->object.samples, a->object.samples) ?: PM_COMPARE(a->id, b->id);
+}
+
+static int by_text(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void add_wrapping(int64_t *sum, uint64_t amount)
+{
+	*sum = (int64_t)((uint64_t)*sum + amount);
+}
+
+void pm_profile_total(struct pm_profile *profile)
+{
+	PM_EACH(row, &profile->rows) {
+		struct pm_event *event = &profile->events.at[row->key.event];
+		add_wrapping(&event->samples, row->count);
+		add_wrapping(&event->period, row->period);
+		uint32_t image = pm_leaf(profile, row->key.stack)->image->id;
+		add_wrapping(&profile->images.at[image].image->object.samples, row->count);
+	}
+	const struct pm_image *previous = NULL;
+	PM_EACH(location, &profile->locations) {
+		if (location->image != previous && pm_image_is_code(location->image))
+			pm_push(&profile->used_images, location->image);
+		previous = location->image;
+	}
+	pm_sort(&profile->used_images, by_samples);
+	pm_sort(&profile->warnings, by_text);
+}

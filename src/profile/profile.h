@@ -1,0 +1,123 @@
+// The model: every input becomes this, and every output reads only this.
+//
+// A location is an offset in an image, shared by all processes. Stacks form a tree of locations. A
+// row adds up the samples of one stack, thread and event. Each array is sorted by content, so a
+// profile does not depend on how its samples were spread over workers.
+//
+// Strings are interned in the profile's set. One thread builds a profile; workers may only intern
+// strings, allocate with pm_profile_alloc(), warn, and fill in locations of their own.
+#ifndef PM_PROFILE_PROFILE_H
+#define PM_PROFILE_PROFILE_H
+
+#include "base/intern.h"
+#include "profile/image.h"
+
+#include <sys/types.h>
+
+// One function's part in a location.
+struct pm_line {
+	const char *function; // demangled
+	const char *symbol;   // as the binary has it; empty if function only stands in for a name
+	const char *file;
+	uint32_t line, function_line;
+};
+
+struct pm_location {
+	const struct pm_image *image;
+	uint64_t offset;
+	// Innermost first: each is inlined into the next. Once symbolized there is at least one.
+	struct pm_line *lines;
+	uint32_t line_count;
+};
+
+// Stacks are in preorder, with siblings by location. Stack 0 is the empty one.
+struct pm_stack {
+	uint32_t parent, location, depth;
+};
+
+struct pm_thread {
+	const char *comm;
+	int32_t pid, tid;
+};
+
+struct pm_row_key {
+	uint32_t stack, thread, event;
+	uint32_t inferred; // how many locations at the root's end come from stitching
+};
+
+struct pm_row {
+	struct pm_row_key key;
+	// Unsigned, so that a damaged recording's sums wrap rather than overflow.
+	uint64_t count, period;
+};
+
+struct pm_file_id {
+	dev_t device;
+	ino_t inode;
+};
+
+struct pm_image_entry {
+	struct pm_image_key key;
+	struct pm_image *image;
+};
+
+struct pm_profile {
+	struct pm_strings strings;
+	pthread_mutex_t lock; // for arena and warnings
+	struct pm_arena arena;
+
+	struct pm_summary summary;
+	enum pm_symbols symbols;
+	PM_VECTOR(struct pm_file_id) inputs;
+	PM_VECTOR(const char *) warnings;
+	PM_VECTOR(struct pm_event) events;
+	PM_TABLE(struct pm_image_entry) images;
+
+	PM_VECTOR(struct pm_location) locations; // by image, then offset
+	PM_VECTOR(struct pm_stack) stacks;
+	uint32_t max_depth;
+	PM_VECTOR(struct pm_thread) threads; // by name, then pid and tid
+	PM_VECTOR(struct pm_row) rows;	     // by stack, then thread, event and inferred
+
+	// Derived from the rows once they are final.
+	PM_VECTOR(const struct pm_image *) used_images; // by samples, most first
+	struct pm_trust trust;
+	PM_VECTOR(struct pm_stop) stops;
+	PM_VECTOR(struct pm_gap) gaps;
+};
+
+struct pm_profile *pm_profile_create(void);
+
+static inline void pm_profile_drop(struct pm_profile **slot)
+{
+	pm_profile_destroy(*slot);
+}
+
+// Zeroed memory that lives as long as the profile.
+void *pm_profile_alloc(struct pm_profile *profile, size_t size);
+PM_PRINTF(2) void pm_profile_warn(struct pm_profile *profile, const char *format, ...);
+// The image with this key, added if new. NULL if memory ran out.
+struct pm_image *pm_profile_image(struct pm_profile *profile, const struct pm_image_key *key,
+				  const struct pm_source *source, int32_t pid);
+// Gives each of these locations, which are of one image, a single line that shows that image.
+bool pm_profile_show_image(struct pm_profile *profile, struct pm_location *locations, size_t count);
+// Adds up the events and objects, and puts the warnings in order.
+void pm_profile_total(struct pm_profile *profile);
+
+static inline uint64_t pm_row_weight(const struct pm_row *row, enum pm_weight weight)
+{
+	return weight == PM_WEIGHT_SAMPLES ? row->count : row->period;
+}
+
+static inline const struct pm_location *pm_leaf(const struct pm_profile *profile, uint32_t stack)
+{
+	return &profile->locations.at[profile->stacks.at[stack].location];
+}
+
+// NULL for what is not code.
+static inline const struct pm_object *pm_object_of(const struct pm_image *image)
+{
+	return pm_image_is_code(image) ? &image->object : NULL;
+}
+
+#endif

@@ -1,0 +1,67 @@
+#include "unwind/arch.h"
+
+#define PUSH_FP 0x55
+#define RETURN 0xc3
+// Compilers put stack checks and early exits before the prologue, and other work inside it.
+#define PROLOGUE_REACH 96
+#define PROLOGUE_SPREAD 40
+
+// mov %rsp, %rbp in either encoding. Without its prefix it is mov %esp, %ebp.
+static bool sets_frame_pointer(const uint8_t *code)
+{
+	return (code[0] == 0x89 && code[1] == 0xe5) || (code[0] == 0x8b && code[1] == 0xec);
+}
+
+static enum pm_frame_state frame_state(struct pm_cursor function, size_t position, bool interrupted)
+{
+	const uint8_t *code = function.at;
+	size_t size = pm_left(&function);
+	if (interrupted && (!position || (position < size && code[position] == RETURN)))
+		return PM_FRAME_NOT_YET;
+	size_t push = SIZE_MAX;
+	for (size_t at = 0; at + 1 < PM_MIN(size, PROLOGUE_REACH); at++) {
+		if (code[at] == PUSH_FP && (push == SIZE_MAX || at - push > PROLOGUE_SPREAD))
+			push = at;
+		if (push < at && at - push <= PROLOGUE_SPREAD && sets_frame_pointer(code + at))
+			return position <= push ? PM_FRAME_NOT_YET
+			       : position <= at ? PM_FRAME_PUSHED
+						: PM_FRAME_READY;
+	}
+	return PM_FRAME_ABSENT;
+}
+
+// rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8 to r15
+const struct pm_arch pm_arch_x86_64 = {
+	.machine = EM_X86_64,
+	.word_size = 8,
+	.register_count = 16,
+	.sp = 7,
+	.fp = 6,
+	.link = PM_NO_REGISTER,
+	.pc = 16,
+	.perf_numbers = (const uint8_t[]){ 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23 },
+	.perf_pc = 8,
+	.system_call = { "\x0f\x05", 2 },
+	.signal_frame = {
+		.code = { "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", 9 }, // mov $15, %rax; syscall
+		.first_offset = 40,
+		.slots = (const uint8_t[]){ 13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7 },
+		.pc_slot = 16,
+	},
+	.frame_state = frame_state,
+};
+
+// eax, ecx, edx, ebx, esp, ebp, esi, edi
+const struct pm_arch pm_arch_i386 = {
+	.machine = EM_386,
+	.word_size = 4,
+	.register_count = 8,
+	.sp = 4,
+	.fp = 5,
+	.link = PM_NO_REGISTER,
+	.pc = 8,
+	.perf_numbers = (const uint8_t[]){ 0, 2, 3, 1, 7, 6, 4, 5 },
+	.perf_pc = 8,
+	.system_call = { "\xcd\x80", 2 },
+	.frame_state = frame_state,
+};

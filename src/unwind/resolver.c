@@ -1,0 +1,161 @@
+#include "unwind/resolver.h"
+
+#include "unwind/rows.h"
+
+#define CACHE_SIZE ((size_t)1 << PM_RESOLVER_BITS)
+
+bool pm_resolver_init(struct pm_resolver *resolver, const struct pm_spaces *spaces,
+		      struct pm_binaries *binaries, struct pm_tally *tally)
+{
+	*resolver = (struct pm_resolver){
+		.spaces = spaces,
+		.binaries = binaries,
+		.tally = tally,
+		.cache = PM_NEW(struct pm_resolved, CACHE_SIZE),
+		.spans = PM_NEW(struct pm_jit_code, CACHE_SIZE),
+	};
+	return resolver->cache && resolver->spans;
+}
+
+void pm_resolver_deinit(struct pm_resolver *resolver)
+{
+	PM_EACH(cfi, &resolver->cfi)
+		pm_cfi_deinit(cfi);
+	free(resolver->cfi.at);
+	free(resolver->known.at);
+	free(resolver->cache);
+	free(resolver->spans);
+	pm_arena_deinit(&resolver->rows);
+}
+
+static struct pm_cfi *cfi_of(struct pm_resolver *resolver, const struct pm_image *image)
+{
+	if (!pm_extend(&resolver->cfi, (size_t)image->id + 1))
+		return NULL;
+	struct pm_cfi *cfi = &resolver->cfi.at[image->id];
+	if (!cfi->binary)
+		cfi->binary = pm_binary_of(resolver->binaries, image);
+	return cfi->binary ? cfi : NULL;
+}
+
+// Returns why there is no row, or 0.
+static enum pm_stop_reason find_row(struct pm_resolver *resolver, uint32_t site, bool interrupted,
+				    struct pm_unwind_row *row)
+{
+	struct pm_site_key place = resolver->tally->sites.at[site].key;
+	const struct pm_image *image =
+		resolver->binaries->finder->profile->images.at[place.image].image;
+	if (!pm_image_is_code(image))
+		return PM_STOP_BAD_ADDRESS;
+	if (pm_image_is_generated(image)) {
+		pm_frame_pointer_row(resolver->arch, row);
+		return 0;
+	}
+	struct pm_cfi *cfi = cfi_of(resolver, image);
+	if (!cfi || !cfi->binary->code)
+		return cfi && cfi->binary->status == PM_OBJECT_MISMATCH ? PM_STOP_BINARY_MISMATCH
+									: PM_STOP_BINARY_MISSING;
+	return pm_find_row(cfi, resolver->arch, place.offset, interrupted, row)
+		       ? 0
+		       : PM_STOP_NO_UNWIND_DATA;
+}
+
+static bool is_near_cfa(const struct pm_rule *rule)
+{
+	return rule->kind == PM_RULE_AT_CFA && rule->offset < 0 && rule->offset >= INT16_MIN;
+}
+
+static struct pm_step compact(const struct pm_arch *arch, const struct pm_unwind_row *row)
+{
+	const struct pm_step by_row = { .kind = PM_STEP_BY_ROW, .signal = row->signal };
+	if (row->pc.kind == PM_RULE_UNDEFINED)
+		return (struct pm_step){ .kind = PM_STEP_ROOT };
+	bool from_sp = row->cfa.source == arch->sp;
+	bool pc_in_link = row->pc.kind == PM_RULE_REGISTER && row->pc.source == arch->link;
+	// Only a frame pointer that lies next to the return address gives the stack pointer.
+	bool plain_guess = !from_sp && arch->link == PM_NO_REGISTER;
+	if (row->signal || row->cfa.kind != PM_RULE_REGISTER ||
+	    (!from_sp && row->cfa.source != arch->fp) ||
+	    row->cfa.offset != (int32_t)row->cfa.offset || !(is_near_cfa(&row->pc) || pc_in_link) ||
+	    (row->guessed && !plain_guess))
+		return by_row;
+	struct pm_step step = {
+		.kind = row->guessed ? PM_STEP_GUESS
+			: from_sp    ? PM_STEP_FROM_SP
+				     : PM_STEP_FROM_FP,
+		.cfa_offset = (int32_t)row->cfa.offset,
+		.pc_offset = (int16_t)(pc_in_link ? 0 : row->pc.offset),
+	};
+	for (const struct pm_rule *rule = row->rules; rule < row->rules + row->rule_count; rule++) {
+		if (rule->target == arch->sp || (rule->target == arch->fp && !is_near_cfa(rule)))
+			return by_row;
+		if (rule->target == arch->fp)
+			step.fp_offset = (int16_t)rule->offset;
+	}
+	return step;
+}
+
+static void find_step(struct pm_resolver *resolver, struct pm_resolved *entry)
+{
+	bool interrupted = entry->key & PM_INTERRUPTED;
+	entry->known = 2 * entry->site + interrupted;
+	entry->step = (struct pm_step){ .kind = PM_STEP_STOP, .cfa_offset = PM_STOP_BAD_ADDRESS };
+	if (!pm_extend(&resolver->known, (size_t)entry->known + 1))
+		return;
+	struct pm_step *step = &resolver->known.at[entry->known].step;
+	if (!step->kind) {
+		struct pm_unwind_row row;
+		enum pm_stop_reason reason = find_row(resolver, entry->site, interrupted, &row);
+		*step = reason ? (struct pm_step){ .kind = PM_STEP_STOP,
+						   .cfa_offset = (int32_t)reason }
+			       : compact(resolver->arch, &row);
+	}
+	entry->step = *step;
+	// A signal handler returns to the start of a function, which no call precedes.
+	struct pm_site_key place = resolver->tally->sites.at[entry->site].key;
+	if (step->signal && !interrupted)
+		entry->site =
+			pm_tally_site(resolver->tally, (uint32_t)place.image, place.offset + 1);
+}
+
+static uint32_t find_site(struct pm_resolver *resolver, struct pm_resolved *entry, uint64_t address)
+{
+	const struct pm_piece *piece = pm_space_find(resolver->spaces, entry->key >> 2, address);
+	if (!piece)
+		return PM_UNKNOWN_SITE;
+	const struct pm_image *dump = piece->image->jitdump;
+	const struct pm_cfi *cfi = dump ? cfi_of(resolver, dump) : NULL;
+	if (cfi && cfi->binary->jitdump) {
+		struct pm_jit_code *code = &resolver->spans[entry - resolver->cache];
+		*code = pm_jitdump_find(cfi->binary->jitdump, address, resolver->time);
+		entry->timed = true;
+		if (code->offset)
+			return pm_tally_site(resolver->tally, dump->id, code->offset);
+	}
+	return pm_tally_site(resolver->tally, piece->image->id, address - piece->bias);
+}
+
+void pm_resolver_fill(struct pm_resolver *resolver, struct pm_resolved *entry, uint64_t address,
+		      uint32_t key)
+{
+	const struct pm_jit_code *span = &resolver->spans[entry - resolver->cache];
+	if (entry->address == address && entry->key == key && resolver->time >= span->since &&
+	    resolver->time < span->until)
+		return;
+	*entry = (struct pm_resolved){ .address = address, .key = key };
+	entry->site = find_site(resolver, entry, address - !(key & PM_INTERRUPTED));
+	if (key & PM_UNWINDING)
+		find_step(resolver, entry);
+}
+
+const struct pm_unwind_row *pm_resolver_row(struct pm_resolver *resolver,
+					    const struct pm_resolved *entry)
+{
+	struct pm_known_row *known = &resolver->known.at[entry->known];
+	struct pm_unwind_row row;
+	if (!known->row && !find_row(resolver, entry->known / 2, entry->known % 2, &row))
+		known->row = pm_arena_copy(&resolver->rows, &row,
+					   offsetof(struct pm_unwind_row, rules) +
+						   row.rule_count * sizeof *row.rules);
+	return known->row;
+}

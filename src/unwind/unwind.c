@@ -1,0 +1,191 @@
+// A stack is first walked with three registers and compact steps. If a frame needs more, the walk
+// starts again with all registers and whole rows.
+#include "unwind/unwind.h"
+
+#include "unwind/machine.h"
+
+#define COMPLETE 0
+#define NEEDS_ALL_REGISTERS (-1)
+// No frame is larger than a stack usually is, so a further address lies on another.
+#define MAX_FRAME_SIZE (8 * PM_MIB)
+// What the kernel puts between an interrupted function and a handler on the same stack.
+#define MAX_SIGNAL_FRAME_SIZE (32 * PM_KIB)
+
+struct walk {
+	struct pm_resolver *resolver;
+	pm_space space;
+	const struct pm_user_state *state;
+	struct pm_unwound *out;
+};
+
+bool pm_user_register(const struct pm_user_state *state, unsigned number, uint64_t *value)
+{
+	uint64_t bit = (uint64_t)1 << number;
+	if (!state->registers || !(state->register_mask & bit))
+		return false;
+	size_t position = (size_t)__builtin_popcountll(state->register_mask & (bit - 1));
+	*value = pm_load_u64(state->registers + position * sizeof *value, state->swap);
+	return true;
+}
+
+// A signature fills the bits above the address, and kernels differ in how many the address has.
+static uint64_t without_signature(const struct walk *walk, uint64_t address)
+{
+	static const unsigned widths[] = { 48, 52, 47, 42, 39, 36 };
+	for (size_t i = 0; i < PM_COUNT(widths); i++) {
+		uint64_t bare = address & (((uint64_t)1 << widths[i]) - 1);
+		if (pm_resolve(walk->resolver, walk->space, bare, PM_RETURN_ADDRESS)->site)
+			return bare;
+	}
+	return address;
+}
+
+// Why a step failed that wanted to read missed, from a frame at sp.
+static int reason_for(const struct walk *walk, const struct pm_machine *machine, uint64_t sp,
+		      bool guessed)
+{
+	uint64_t missed = machine->missed;
+	bool beyond_dump = missed >= sp && missed - sp < MAX_FRAME_SIZE;
+	if (beyond_dump && walk->state->stack_size >= walk->state->stack_room)
+		return PM_STOP_DUMP_TOO_SHORT;
+	if (beyond_dump && (!guessed || !walk->state->stack_size))
+		return PM_STOP_NO_DUMP;
+	if (guessed || !missed)
+		return PM_STOP_NO_UNWIND_DATA;
+	// After its last pop, an epilogue's row may still look just below the stack.
+	return sp - missed < 4 * PM_KIB ? PM_STOP_NO_DUMP : PM_STOP_OTHER_STACK;
+}
+
+struct frame {
+	uint64_t pc, sp, fp;
+	bool interrupted, guessed;
+};
+
+PM_INLINE bool step_compactly(struct pm_machine *machine, struct pm_step step, unsigned word,
+			      struct frame *frame)
+{
+	uint64_t cfa =
+		(step.kind == PM_STEP_FROM_SP ? frame->sp : frame->fp) + (uint64_t)step.cfa_offset;
+	frame->guessed = step.kind == PM_STEP_GUESS;
+	if (PM_UNLIKELY(!step.pc_offset))
+		frame->pc = machine->registers[machine->arch->link];
+	else if (!pm_machine_read(machine, cfa + (uint64_t)step.pc_offset, word, &frame->pc))
+		return false;
+	// If this is not in the dump, an epilogue has already put it back.
+	if (step.fp_offset)
+		pm_machine_read(machine, cfa + (uint64_t)step.fp_offset, word, &frame->fp);
+	frame->sp = cfa;
+	frame->interrupted = false;
+	return true;
+}
+
+static bool step_by_row(const struct walk *walk, struct pm_machine *machine,
+			const struct pm_resolved *entry, struct frame *frame)
+{
+	const struct pm_unwind_row *row = pm_resolver_row(walk->resolver, entry);
+	machine->pc = frame->pc;
+	frame->guessed = row && row->guessed;
+	if (!row || !pm_machine_apply(machine, row))
+		return false;
+	frame->pc = machine->pc;
+	frame->sp = machine->registers[machine->arch->sp];
+	frame->interrupted = row->signal;
+	return true;
+}
+
+PM_INLINE int walk_stack(const struct walk *walk, struct pm_machine *machine, unsigned word,
+			 bool by_rows)
+{
+	const struct pm_arch *arch = machine->arch;
+	struct pm_unwound *out = walk->out;
+	struct frame frame = { machine->pc, machine->stack_start, machine->registers[arch->fp],
+			       true, false };
+	bool left_stack = false;
+	for (size_t depth = 0; depth < PM_MAX_UNWOUND; depth++) {
+		const struct pm_resolved *entry = pm_resolve(walk->resolver, walk->space, frame.pc,
+							     PM_UNWINDING | frame.interrupted);
+		if (PM_UNLIKELY(entry->site == PM_UNKNOWN_SITE && depth))
+			return frame.guessed ? PM_STOP_NO_UNWIND_DATA
+			       : frame.pc    ? PM_STOP_BAD_ADDRESS
+					     : COMPLETE;
+		out->sites[depth] = entry->site;
+		out->stack_pointers[depth] = frame.sp;
+		out->count = depth + 1;
+
+		struct pm_step step = entry->step;
+		if (PM_UNLIKELY(step.kind >= PM_STEP_ROOT))
+			return step.kind == PM_STEP_ROOT ? COMPLETE : step.cfa_offset;
+		if (!by_rows &&
+		    PM_UNLIKELY(step.kind == PM_STEP_BY_ROW || (!step.pc_offset && depth)))
+			return NEEDS_ALL_REGISTERS;
+		struct frame callee = frame;
+		if (by_rows ? !step_by_row(walk, machine, entry, &frame)
+			    : !step_compactly(machine, step, word, &frame))
+			return left_stack ? PM_STOP_OTHER_STACK
+					  : reason_for(walk, machine, callee.sp, frame.guessed);
+		if (by_rows && frame.interrupted)
+			left_stack = frame.sp - callee.sp > MAX_SIGNAL_FRAME_SIZE;
+		else if (PM_UNLIKELY(frame.sp < callee.sp + !callee.interrupted))
+			return frame.guessed ? PM_STOP_NO_UNWIND_DATA : PM_STOP_OTHER_STACK;
+		if (PM_UNLIKELY(arch->signs_return_addresses))
+			frame.pc = without_signature(walk, frame.pc);
+	}
+	return PM_STOP_BAD_ADDRESS;
+}
+
+static void load_register(struct pm_machine *machine, const struct pm_user_state *state,
+			  unsigned number)
+{
+	uint64_t value = 0;
+	if (number == PM_NO_REGISTER)
+		return;
+	machine->known |=
+		(uint64_t)pm_user_register(state, machine->arch->perf_numbers[number], &value)
+		<< number;
+	machine->registers[number] = machine->arch->word_size == 8 ? value : (uint32_t)value;
+}
+
+enum pm_stop_reason pm_unwind(struct pm_resolver *resolver, pm_space space,
+			      const struct pm_user_state *state, struct pm_unwound *out)
+{
+	const struct pm_arch *arch = resolver->arch;
+	const struct walk walk = { resolver, space, state, out };
+	struct pm_machine machine; // too large to clear for every sample
+	machine.arch = arch;
+	machine.known = machine.missed = 0;
+	out->count = 0;
+	load_register(&machine, state, arch->sp);
+	if (!machine.known || !pm_user_register(state, arch->perf_pc, &machine.pc))
+		return PM_STOP_NO_DUMP;
+	load_register(&machine, state, arch->fp);
+	load_register(&machine, state, arch->link);
+	machine.stack = state->stack;
+	machine.stack_start = machine.registers[arch->sp];
+	machine.stack_size = state->stack_size;
+	machine.swap = state->swap;
+
+	int reason = arch->word_size == 8 ? walk_stack(&walk, &machine, 8, false)
+					  : walk_stack(&walk, &machine, 4, false);
+	if (reason == NEEDS_ALL_REGISTERS) {
+		for (unsigned number = 0; number < arch->register_count; number++)
+			load_register(&machine, state, number);
+		reason = walk_stack(&walk, &machine, arch->word_size, true);
+	}
+	return (enum pm_stop_reason)reason;
+}
+
+bool pm_unsaved_return_address(struct pm_resolver *resolver, pm_space space,
+			       const struct pm_user_state *state, uint64_t pc, uint64_t *address)
+{
+	const struct pm_arch *arch = resolver->arch;
+	if (arch->link == PM_NO_REGISTER ||
+	    !pm_user_register(state, arch->perf_numbers[arch->link], address))
+		return false;
+	const struct pm_resolved *entry =
+		pm_resolve(resolver, space, pc, PM_UNWINDING | PM_INTERRUPTED);
+	const struct pm_unwind_row *row =
+		entry->step.kind < PM_STEP_ROOT ? pm_resolver_row(resolver, entry) : NULL;
+	*address =
+		without_signature(&(struct walk){ .resolver = resolver, .space = space }, *address);
+	return row && row->pc.kind == PM_RULE_REGISTER && row->pc.source == arch->link;
+}
