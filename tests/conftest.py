@@ -59,7 +59,3 @@ def call_tree(tmp_path_factory):
 @pytest.fixture(scope="session")
 def dwarf_recording(call_tree):
     return live.record(call_tree.with_name("dwarf.data"), live.DWARF, call_tree, 150)
-
-
-def pytest_configure(config):
-    config.addinivalue_line("markers", "threads: runs several workers; for ThreadSanitizer")

@@ -28,6 +28,13 @@ class Input:
     def run(self, name, *args, **options):
         return command.perfmill(name, self.path, *args, input=self.stdin, **options)
 
+    def error(self, name, *args):
+        """The one line that the command fails with."""
+        done = self.run(name, *args, status=1)
+        (line,) = done.stderr.splitlines()
+        assert done.stdout == b""
+        return line
+
     def info(self, *args, **options):
         return command.info(self.path, *args, input=self.stdin, **options)
 

@@ -21,8 +21,9 @@ def build(source, binary, *flags):
 
 
 def record_command(path, options, program):
-    """Leaves the user's build-id cache alone."""
-    return [recorder(), "record", "-q", "-N", *options, "-o", path, "--", *map(str, program)]
+    # Leaves the user's build-id cache alone. Watching for BPF programs would add a second.
+    usual = ["-q", "--no-buildid-cache", "--no-bpf-event"]
+    return [recorder(), "record", *usual, *options, "-o", path, "--", *map(str, program)]
 
 
 def record(path, options, *program):
@@ -35,7 +36,8 @@ def record_stream(options, *program):
 
 
 def address_of(binary, name):
-    return int(re.search(rf"^(\w+) . {name}$", output_of(tool("nm"), binary), re.M)[1], 16)
+    symbols = output_of(tool("nm"), binary)
+    return int(re.search(rf"^(\w+) . {re.escape(name)}$", symbols, re.M)[1], 16)
 
 
 def build_id_of(binary):

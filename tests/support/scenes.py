@@ -1,8 +1,9 @@
 """Starting points for built recordings.
 
-Their binaries do not exist, so that a frame shows as its object: [a], [b], [c].
+The binaries of app() do not exist, so that a frame shows as its object: [a], [b], [c].
 """
 
+from .live import address_of
 from .perf_event import Kind
 from .recording import Recording
 
@@ -55,3 +56,12 @@ def drain_by_cpu(recording, step):
             recording.records += buffer
             buffer.clear()
         recording.finish_round()
+
+
+def sample_in(library, function, path=None, **identity):
+    """A recording with one sample in a real library, which was mapped from path."""
+    base = 0x7F00_0000_0000
+    recording = app()
+    recording.mmap(PID, base, MAP_SIZE, str(path or library), **identity)
+    recording.sample(PID, [base + address_of(library, function)])
+    return recording
