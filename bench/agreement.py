@@ -2,6 +2,8 @@
 
 Compares them with perf, llvm-symbolizer and pprof, and across numbers of threads. Prints a Markdown
 table of shares, then the differences by kind, and exits with 1 if a share is too low.
+"explained" means that it is high enough once the differences known to be harmless are allowed.
+The largest workloads need 7 GB of memory.
 """
 
 import json
@@ -17,7 +19,7 @@ from tests.support import oracles, pprof
 from . import inline_agreement, perf_agreement
 from .markdown import print_table
 from .project import PERFMILL, prepare, say
-from .tally import Tally
+from .tally import FAILED, Tally
 from .workloads import WORKLOADS, argument_parser
 
 KINDS_SHOWN = 8
@@ -77,7 +79,7 @@ def table_row(name: str, tally: Tally) -> dict[str, str]:
         "check": tally.title,
         "agree": f"{tally.agreed:,} of {tally.total:,}",
         "share": f"{tally.agreed / tally.total:.3%}" if tally.total else "",
-        "result": "ok" if tally.passed else f"below {tally.required:.0%}",
+        "result": tally.verdict,
     }
 
 
@@ -93,7 +95,7 @@ def print_differences(name: str, tally: Tally) -> None:
 
 def main() -> int:
     options = argument_parser(__doc__).parse_args()
-    prepare("pprof")
+    prepare("go")
 
     results: list[tuple[str, Tally]] = []
     for name in options.only:
@@ -108,7 +110,7 @@ def main() -> int:
     for name, tally in results:
         if tally.differences:
             print_differences(name, tally)
-    return 0 if all(tally.passed for _, tally in results) else 1
+    return 1 if any(tally.verdict == FAILED for _, tally in results) else 0
 
 
 if __name__ == "__main__":

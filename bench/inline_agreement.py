@@ -1,28 +1,18 @@
 """Compares the function, file and line of every frame with llvm-symbolizer's."""
 
 import os
-import re
 from collections import defaultdict
 from pathlib import Path
 
 from tests.support import oracles, pprof
 from tests.support.oracles import SourceFrame
 
+from .binaries import elf_addresses, symbol_ranges
 from .tally import Tally
 
 Chain = list[SourceFrame]  # innermost first
 
-
-def _elf_addresses(binary: Path, offsets: list[int]) -> list[int]:
-    headers = oracles.output_of("readelf", "--program-headers", "--wide", binary)
-    segments = [
-        [int(number, 16) for number in numbers]
-        for numbers in re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+)", headers)
-    ]
-    return [
-        next(offset - start + base for start, base, size in segments if 0 <= offset - start < size)
-        for offset in offsets
-    ]
+_ALIAS = "only the choice among symbols that cover the address"
 
 
 def _normal(chain: Chain) -> Chain:
@@ -33,15 +23,41 @@ def _normal(chain: Chain) -> Chain:
     ]
 
 
+def _our_chain(place: pprof.Location) -> Chain:
+    return [
+        SourceFrame(function.system_name or function.name, function.file, line)
+        for function, line in place.lines
+    ]
+
+
 def _first_difference(ours: Chain, theirs: Chain) -> tuple[str, object, object]:
     if len(ours) != len(theirs):
         return "number of frames", len(ours), len(theirs)
-    for our_frame, their_frame in zip(ours, theirs):
-        for part, one, other in zip(SourceFrame._fields, our_frame, their_frame):
-            if one != other:
-                role = "outermost" if our_frame is ours[-1] else "inlined"
-                return f"{role} {part}", one, other
-    return "", None, None
+    return next(
+        (part, one, other)
+        for frames in zip(ours, theirs)
+        for part, one, other in zip(SourceFrame._fields, *frames)
+        if one != other
+    )
+
+
+def _compare_binary(tally: Tally, binary: Path, places: list[pprof.Location]) -> None:
+    addresses = elf_addresses(binary, [place.file_offset for place in places])
+    reference = oracles.inline_chains("llvm-symbolizer-19", binary, addresses)
+    symbols = symbol_ranges(binary)
+    for address, place in zip(addresses, places):
+        ours, theirs = _normal(_our_chain(place)), _normal(reference[address])
+        if not any(frame.line for frame in ours + theirs):
+            continue
+        if ours == theirs:
+            tally.agreed += 1
+            continue
+        outermost = ours[-1].function
+        renamed = [*theirs[:-1], theirs[-1]._replace(function=outermost)]
+        is_alias = ours == renamed and any(address in span for span in symbols[outermost])
+        part, one, other = _first_difference(ours, theirs)
+        kind = _ALIAS if is_alias else f"{part} in {binary.name}"
+        tally.differ(kind, f"{binary.name} {address:#x}: {one} here, {other} there")
 
 
 def compare(profile: pprof.Profile) -> Tally:
@@ -50,16 +66,8 @@ def compare(profile: pprof.Profile) -> Tally:
     for place in profile.locations:
         by_binary[Path(place.path)].append(place)
 
-    tally = Tally("inline chains equal llvm-symbolizer's", 0.99)
+    tally = Tally("inline chains equal llvm-symbolizer's", 0.99, harmless_kind=_ALIAS)
     for binary, places in by_binary.items():
-        if not binary.is_file() or binary.suffix == ".map":
-            continue
-        addresses = _elf_addresses(binary, [place.file_offset for place in places])
-        reference = oracles.inline_chains("llvm-symbolizer-19", binary, addresses)
-        for address, place in zip(addresses, places):
-            theirs = _normal(reference[address])
-            ours = _normal([SourceFrame(f.system_name, f.file, line) for f, line in place.lines])
-            if any(frame.line for frame in ours + theirs):
-                part, one, other = _first_difference(ours, theirs)
-                tally.compare(f"{part} in {binary.name}", f"{address:#x}", one, other)
+        if binary.is_file() and binary.suffix != ".map":
+            _compare_binary(tally, binary, places)
     return tally

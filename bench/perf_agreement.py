@@ -1,10 +1,9 @@
 """Compares a profile's totals and stack addresses with what perf script prints."""
 
-import bisect
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Iterator
+from typing import Iterable, Iterator
 
 from tests.support import oracles, pprof
 
@@ -16,7 +15,9 @@ Stack = tuple[Place, ...]  # leaf first
 
 _UNKNOWN: Place = ("[unknown]", 0)
 _KERNEL_START = 0xFFFF_8000_0000_0000
-_THREAD_ROOT = re.compile(r"_start|_dl_start_user|\w*clone3?")
+_THREAD_ROOTS = {"_start", "_dl_start_user", "clone", "__clone", "clone3", "__clone3"}
+# Where perf fails to use the unwind tables it follows frame pointers, which miss some callers.
+_PERF_SKIPS = "perf skips callers that perfmill has"
 
 
 def _our_stack(sample: pprof.Sample) -> Stack:
@@ -44,9 +45,9 @@ def _perf_stack(sample: oracles.ScriptSample, unwound: bool) -> Stack:
 
 def _reaches_root(sample: oracles.ScriptSample) -> bool:
     """A stripped program's _start has no name, so it is known by what it calls."""
-    outermost = [frame.symbol for frame in sample.frames[-2:] if frame.address != PERF_GAVE_UP]
-    return len(outermost) == 2 and (
-        bool(_THREAD_ROOT.fullmatch(outermost[1])) or outermost[0].startswith("__libc_start_main")
+    symbols = [frame.symbol for frame in sample.frames if frame.address < _KERNEL_START]
+    return len(symbols) > 1 and (
+        symbols[-1] in _THREAD_ROOTS or symbols[-2].startswith("__libc_start_main")
     )
 
 
@@ -55,11 +56,24 @@ def _shared_depth(one: Stack, other: Stack) -> int:
     return next(differing, min(len(one), len(other)))
 
 
-def _closest(stack: Stack, in_order: list[Stack]) -> Stack:
-    """The stack that has the most frames in common with it, from the leaf."""
-    index = bisect.bisect_left(in_order, stack)
-    neighbours = in_order[max(index - 1, 0) : index + 1]
-    return max(reversed(neighbours), key=lambda other: _shared_depth(stack, other), default=())
+def _is_subsequence(part: Stack, whole: Stack) -> bool:
+    rest = iter(whole)
+    return all(place in rest for place in part)
+
+
+def _by_leaf(stacks: Iterable[Stack]) -> dict[Stack, list[Stack]]:
+    groups = defaultdict(list)
+    for stack in stacks:
+        groups[stack[:1]].append(stack)
+    return groups
+
+
+def _closest(stack: Stack, by_leaf: dict[Stack, list[Stack]]) -> Stack:
+    return max(
+        by_leaf.get(stack[:1], []),
+        key=lambda other: (_is_subsequence(stack, other), _shared_depth(stack, other)),
+        default=(),
+    )
 
 
 def _add_difference(tally: Tally, theirs: Stack, ours: Stack, count: int) -> None:
@@ -70,10 +84,14 @@ def _add_difference(tally: Tally, theirs: Stack, ours: Stack, count: int) -> Non
 
     def around(stack: Stack) -> str:
         shown = stack[max(depth - 1, 0) : depth + 2]
-        return " < ".join(f"{Path(path).name}+{offset:#x}" for path, offset in shown)
+        return " < ".join(f"{Path(path).name}+{offset:#x}" for path, offset in shown) or "nothing"
 
-    if depth == len(theirs):
+    if not theirs:
+        kind = "perf prints no frame"
+    elif depth == len(theirs):
         kind = "perfmill goes further"
+    elif _is_subsequence(theirs, ours):
+        kind = _PERF_SKIPS
     elif depth == 0:
         kind = f"another leaf than perf's in {object_at(0)}"
     elif depth == len(ours):
@@ -101,14 +119,15 @@ def compare(profile: pprof.Profile, recording: Path, unwound: bool) -> Iterator[
         group = unfinished if unwound and not _reaches_root(theirs) else complete
         group[_perf_stack(theirs, unwound)] += 1
 
-    left_over = sorted(ours - complete)
-    tally = Tally("perf's complete stacks are the same", 0.99, agreed=(complete & ours).total())
+    left_over = _by_leaf(ours - complete)
+    tally = Tally("perf's complete stacks are the same", 0.99, harmless_kind=_PERF_SKIPS)
+    tally.agreed = (complete & ours).total()
     for stack, count in (complete - ours).most_common():
         _add_difference(tally, stack, _closest(stack, left_over), count)
     yield tally
 
     # perf is no authority on these, so the share is only shown.
-    everything = sorted(ours)
+    everything = _by_leaf(ours)
     tally = Tally("perf's unfinished stacks are the same as far as they go", required=0)
     for stack, count in unfinished.most_common():
         closest = _closest(stack, everything)

@@ -58,37 +58,38 @@ TARGETS = [
 ]
 
 
-def faults(target: Target, ours: Measurement, rival: Measurement) -> Iterator[str]:
-    if rival.seconds < target.must * ours.seconds:
+def faults(target: Target, ratio: float, ours: Measurement, rivals: Measurements) -> Iterator[str]:
+    if ratio < target.must:
         yield "too slow"
     if ours.peak_mb > target.most_mb:
         yield f"over {target.most_mb} MB"
-    if ours.delivered.samples != rival.delivered.samples:
-        yield "other samples"
-    if (ours.delivered.frames or 0) < (rival.delivered.frames or 0):
-        yield "fewer frames"
+    for rival, theirs in rivals.items():
+        if ours.delivered.samples != theirs.delivered.samples:
+            yield f"other samples than {rival.name}"
+        if (ours.delivered.frames or 0) < (theirs.delivered.frames or 0):
+            yield f"fewer frames than {rival.name}"
 
 
 def cost(measurement: Measurement) -> str:
     return f"{measurement.seconds:.3f} s, {measurement.peak_mb:.0f} MB"
 
 
-def judge(target: Target, measurements: Measurements) -> tuple[dict[str, str], bool]:
-    """The table's row, and whether the target is met."""
-    finished = [rival for rival in target.rivals if rival in measurements]
-    if not finished or target.ours not in measurements:
-        raise SystemExit(f"nothing to compare on {target.workload}; raise --limit")
-    fastest = min(finished, key=lambda rival: measurements[rival].seconds)
-    ours, rival = measurements[target.ours], measurements[fastest]
-    ratio = rival.seconds / ours.seconds
-    missed = ", ".join(faults(target, ours, rival))
+def judge(target: Target, measurements: Measurements, limit: int) -> tuple[dict[str, str], bool]:
+    """The table's row, and whether the target is met. If no rival finished, the limit stands in."""
+    if target.ours not in measurements:
+        raise SystemExit(f"perfmill did not finish {target.workload}")
+    ours = measurements[target.ours]
+    rivals = {rival: measurements[rival] for rival in target.rivals if rival in measurements}
+    fastest = min(rivals, key=lambda rival: rivals[rival].seconds, default=None)
+    ratio = (rivals[fastest].seconds if fastest else limit) / ours.seconds
+    missed = ", ".join(faults(target, ratio, ours, rivals))
     row = {
         "recording": target.workload,
         "symbols": target.ours.name,
         "perfmill": cost(ours),
-        "fastest rival": fastest.name,
-        "its cost": cost(rival),
-        "ratio": f"{ratio:.1f}x",
+        "fastest rival": fastest.name if fastest else "none finished",
+        "its cost": cost(rivals[fastest]) if fastest else f"over {limit} s",
+        "ratio": f"{ratio:.1f}x" if fastest else f"over {ratio:.0f}x",
         "must": f"{target.must}x",
         "aim": f"{target.aim}x",
         "result": missed or ("aim met" if ratio >= target.aim else "must met"),
@@ -118,7 +119,7 @@ def main() -> int:
         type=int,
         default=60,
         metavar="SECONDS",
-        help="leave out a rival that takes longer (default: 60)",
+        help="stop a rival that takes longer (default: 60)",
     )
     options = parser.parse_args()
     prepare("rivals")
@@ -137,7 +138,7 @@ def main() -> int:
         recording = WORKLOADS[name].recording(options.recordings)
         say(f"timing {name}")
         measurements = measure(dict.fromkeys(contenders), recording, options.repeats, options.limit)
-        verdicts += (judge(target, measurements) for target in targets)
+        verdicts += (judge(target, measurements, options.limit) for target in targets)
         detail_rows += details(name, measurements)
 
     print_table([row for row, _ in verdicts])

@@ -3,12 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+FAILED = "too low"
+
 
 @dataclass
 class Tally:
     title: str
     required: float = 1.0  # the share that must agree
     agreed: int = 0
+    harmless_kind: str = ""  # a kind of difference that is no fault of perfmill's
     differences: Counter[str] = field(default_factory=Counter)  # by kind
     examples: dict[str, str] = field(default_factory=dict)  # the first of each kind
 
@@ -27,5 +30,10 @@ class Tally:
         return self.agreed + self.differences.total()
 
     @property
-    def passed(self) -> bool:
-        return self.agreed >= self.required * self.total
+    def verdict(self) -> str:
+        needed = self.required * self.total
+        if self.agreed >= needed:
+            return "ok"
+        return (
+            "explained" if self.agreed + self.differences[self.harmless_kind] >= needed else FAILED
+        )

@@ -2,6 +2,8 @@
 # What the scripts share. Source it.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034 # used by the scripts that source this
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/perfmill/tools
 
 say() {
 	echo "==> $*" >&2

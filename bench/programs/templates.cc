@@ -43,7 +43,7 @@ static size_t print_sorted(Words words)
 	std::stable_sort(words.begin(), words.end());
 	std::ostringstream out;
 	for (const auto &word : words)
-		out << word << ' ' << word.size() * 0.37;
+		out << word << ' ' << double(word.size()) * 0.37;
 	return out.str().size();
 }
 
