@@ -30,9 +30,7 @@ static enum exit_status convert(struct request *request)
 	if ((status = load_profile(request, &profile)) ||
 	    (status = report_error(pm_profile_write(profile, output, &options))))
 		return status;
-	if (output == usual && !request->quiet)
-		put_line(stdout, "%s", output);
-	report_profile(request, profile, !format->all_events);
+	report_profile(request, profile, !format->all_events, output == usual ? usual : NULL);
 	return DONE;
 }
 

@@ -146,7 +146,7 @@ static void print_text(const struct pm_profile *profile)
 		put_line(stdout, "%10" PRId64 "  %-13s  %-12.12s  %s", object->samples,
 			 pm_object_status_name(object->status), object->build_id, object->path);
 	putchar('\n');
-	print_trust(stdout, "", profile);
+	print_trust(stdout, "", profile, NULL);
 }
 
 static enum exit_status info(struct request *request)
@@ -162,7 +162,7 @@ static enum exit_status info(struct request *request)
 		return status;
 	(request->json ? print_json : print_text)(profile);
 	request->quiet |= !request->json; // the text ends with the report
-	report_profile(request, profile, false);
+	report_profile(request, profile, false, NULL);
 	return DONE;
 }
 

@@ -36,7 +36,6 @@ static void print_headline(FILE *to, const char *prefix, const struct pm_profile
 			trust->unverified ? " as far as the kernel could tell" : "");
 	if (trust->stitched)
 		fprintf(to, ", %.1f%% stitched", percent(trust->stitched, trust->samples));
-	putc('\n', to);
 }
 
 static void print_stops(FILE *to, const char *prefix, const struct pm_profile *profile)
@@ -77,9 +76,11 @@ static void print_gaps(FILE *to, const char *prefix, const struct pm_profile *pr
 			 notable);
 }
 
-void print_trust(FILE *to, const char *prefix, const struct pm_profile *profile)
+void print_trust(FILE *to, const char *prefix, const struct pm_profile *profile,
+		 const char *written)
 {
 	print_headline(to, prefix, profile);
+	put_line(to, "%s%s", written ? "; wrote " : "", written ?: "");
 	print_stops(to, prefix, profile);
 	print_gaps(to, prefix, profile);
 	if (*pm_profile_trust(profile)->advice)
@@ -106,7 +107,7 @@ static void print_other_events(const struct pm_profile *profile)
 }
 
 void report_profile(const struct request *request, const struct pm_profile *profile,
-		    bool shows_one_event)
+		    bool shows_one_event, const char *written)
 {
 	fflush(stdout);
 	const char *warning;
@@ -116,5 +117,5 @@ void report_profile(const struct request *request, const struct pm_profile *prof
 		return;
 	if (shows_one_event)
 		print_other_events(profile);
-	print_trust(stderr, "perfmill: ", profile);
+	print_trust(stderr, "perfmill: ", profile, written);
 }

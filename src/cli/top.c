@@ -102,7 +102,7 @@ static enum exit_status top(struct request *request)
 		count = ranking->row_count;
 	(request->json ? print_json : print_text)(ranking, options.by, count);
 	pm_top_destroy(ranking);
-	report_profile(request, profile, true);
+	report_profile(request, profile, true, NULL);
 	return DONE;
 }
 

@@ -179,7 +179,8 @@ static bool is_marker(struct pm_text name)
 	return pm_take_prefix(&name, "_") && memmem(name.at, name.length, "text", strlen("text"));
 }
 
-static void offer(const struct symbol *symbol, struct pm_matcher *matcher, size_t position)
+static void offer(const struct symbol *symbol, uint64_t limit, struct pm_matcher *matcher,
+		  size_t position)
 {
 	struct pm_text name = name_of(symbol);
 	// An interrupt at a function's first instruction looks like a return into the padding
@@ -189,10 +190,11 @@ static void offer(const struct symbol *symbol, struct pm_matcher *matcher, size_
 	bool ends_text = pm_text_is(name, "_etext") || pm_text_is(name, "_einittext");
 	pm_matcher_mark(
 		matcher, position,
-		(struct pm_candidate){ name, rank, symbol->address, ends_text ? 0 : UINT64_MAX });
+		(struct pm_candidate){ name, rank, symbol->address, ends_text ? 0 : limit });
 }
 
-void pm_kallsyms_offer(struct pm_kallsyms *kallsyms, const char *module, struct pm_matcher *matcher)
+void pm_kallsyms_offer(struct pm_kallsyms *kallsyms, const char *module, uint64_t end,
+		       struct pm_matcher *matcher)
 {
 	if (!matcher->count)
 		return;
@@ -207,7 +209,7 @@ void pm_kallsyms_offer(struct pm_kallsyms *kallsyms, const char *module, struct 
 		    !in_module(symbol, module))
 			continue;
 		size_t position = pm_matcher_position(matcher, symbol->address);
-		offer(symbol, matcher, position);
+		offer(symbol, nearest ? UINT64_MAX : end, matcher, position);
 		nearest = symbol->address;
 		floor = position ? matcher->addresses[position - 1] : 0;
 	}

@@ -19,9 +19,9 @@ void pm_kallsyms_stop(struct pm_kallsyms *kallsyms);
 // Both give 0 for what is not there, as does the kernel to those who may not know.
 uint64_t pm_kallsyms_address(struct pm_kallsyms *kallsyms, const char *symbol);
 uint64_t pm_kallsyms_module_start(struct pm_kallsyms *kallsyms, const char *module);
-// Offers the symbols of a module, or of the kernel itself for "". The names last as long as
-// kallsyms.
-void pm_kallsyms_offer(struct pm_kallsyms *kallsyms, const char *module,
+// Offers the symbols of a module, or of the kernel itself for "". The last of them reaches no
+// further than end. The names last as long as kallsyms.
+void pm_kallsyms_offer(struct pm_kallsyms *kallsyms, const char *module, uint64_t end,
 		       struct pm_matcher *matcher);
 
 #endif

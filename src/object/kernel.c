@@ -78,7 +78,7 @@ static bool place_kernel(const struct pm_finder *finder, const struct pm_image *
 	symbols->shift = anchor - image->key.anchor;
 	if (origin == RUNNING && !pm_is_running_kernel(finder, image->source))
 		return !symbols->shift &&
-		       pm_kallsyms_address(symbols->kallsyms, "_etext") == image->end_offset;
+		       pm_kallsyms_address(symbols->kallsyms, "_etext") == image->text_end;
 	return true;
 }
 

@@ -86,6 +86,12 @@ static enum pm_object_status answer_from_elf(struct work *work, const struct tas
 		return PM_OBJECT_NO_SYMBOLS;
 	task->image->object.file =
 		pm_intern(&work->symbolizer.profile->strings, binary->code->path);
+	if (!task->image->key.build_id.size) {
+		char id[PM_BUILD_ID_TEXT_SIZE];
+		task->image->object.build_id =
+			pm_intern(&work->symbolizer.profile->strings,
+				  pm_build_id_text(&binary->code->build_id, id));
+	}
 	bool has_symbols = pm_binary_offer_symbols(binary, &queries.matcher);
 	pm_queries_take_names(&queries);
 	name_stubs(&queries, binary);
@@ -119,7 +125,9 @@ static bool answer_from_kallsyms(struct work *work, const struct task *task)
 	if (!symbols.kallsyms || !pm_queries_init(&queries, &work->symbolizer, task->locations,
 						  task->count, NULL, symbols.shift))
 		return false;
-	pm_kallsyms_offer(symbols.kallsyms, symbols.module, &queries.matcher);
+	uint64_t end = task->image->text_end ?: task->image->end_offset;
+	end += end < UINT64_MAX - PM_MIB ? symbols.shift : 0; // old perf gave the top of memory
+	pm_kallsyms_offer(symbols.kallsyms, symbols.module, end, &queries.matcher);
 	pm_queries_take_names(&queries);
 	task->image->object.file = pm_intern(&work->symbolizer.profile->strings, symbols.path);
 	return true;

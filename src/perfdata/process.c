@@ -1,5 +1,7 @@
 #include "perfdata/process.h"
 
+// The first CPU idles under start-up code, which lies past the kernel's data.
+#define KERNEL_DATA_ROOM (64 * PM_MIB)
 #define HUGE_PAGE_SIZE (2 * PM_MIB)
 
 static struct pm_space_version current(const struct pm_process *process)
@@ -151,6 +153,8 @@ void pm_kernel_map(struct pm_process *kernel, const struct pm_mapper *mapper,
 			map.start = map.offset;
 		if (!map.end)
 			map.end = UINT64_MAX;
+		image->text_end = map.end;
+		map.end += PM_MIN(KERNEL_DATA_ROOM, UINT64_MAX - map.end);
 	}
 	place(kernel, mapper, &map, image, map.start);
 }

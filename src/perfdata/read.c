@@ -120,9 +120,11 @@ static int64_t saved_time(const struct pm_container *container)
 struct pm_error *pm_perfdata_read(struct pm_reading *reading, const char *path)
 {
 	struct pm_profile *profile = reading->profile;
+	PM_CLEANUP(pm_stitcher_deinit) struct pm_stitcher stitcher = { 0 };
 	PM_CLEANUP(scan_deinit)
 	struct pm_scan scan = {
 		.shared.reading = reading,
+		.shared.stitcher = reading->options.stitch ? &stitcher : NULL,
 		.shared.history.files = &scan.files,
 		.files = { .profile = profile, .metadata = &scan.shared.metadata },
 		.workers = PM_NEW(struct pm_worker, pm_pool_size(reading->pool)),
@@ -142,6 +144,7 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, const char *path)
 		return err;
 	if (!scan.shared.metadata.attrs.list.count)
 		return pm_error_damaged(source->name, "it lists no events");
+	pm_stitcher_finish(&stitcher, reading->tallies);
 	describe(&scan, &profile->summary);
 	warn_of_losses(&scan.losses, profile, source->name);
 	return NULL;

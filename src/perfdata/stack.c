@@ -18,19 +18,15 @@ struct chain {
 bool pm_stack_builder_init(struct pm_stack_builder *builder, const struct pm_spaces *spaces,
 			   struct pm_binaries *binaries, struct pm_tally *tally)
 {
-	*builder = (struct pm_stack_builder){
-		.sites = pm_alloc_raw(MAX_SITES, sizeof(uint32_t)),
-		.unwound.stack_pointers = pm_alloc_raw(PM_MAX_UNWOUND, sizeof(uint64_t)),
-	};
-	return pm_resolver_init(&builder->resolver, spaces, binaries, tally) && builder->sites &&
-	       builder->unwound.stack_pointers;
+	*builder = (struct pm_stack_builder){ .sites = pm_alloc_raw(MAX_SITES, sizeof(uint32_t)) };
+	return pm_resolver_init(&builder->resolver, spaces, binaries, tally) && builder->sites;
 }
 
 void pm_stack_builder_deinit(struct pm_stack_builder *builder)
 {
 	pm_resolver_deinit(&builder->resolver);
 	free(builder->sites);
-	free(builder->unwound.stack_pointers);
+	free(builder->unwound.identities);
 }
 
 static enum side side_of_sample(const struct pm_stack_builder *builder,

@@ -15,7 +15,8 @@ struct pm_stack_builder {
 	uint32_t *sites;
 	size_t count;
 	enum pm_stop_reason stop;
-	// The part of it that was unwound.
+	// The part of it that was unwound. The builder frees its identities, if given room for
+	// them.
 	struct pm_unwound unwound;
 };
 

@@ -9,6 +9,9 @@ static bool start(struct pm_worker *worker, const struct pm_shared *shared)
 		pm_stack_builder_init(&worker->builder, &shared->history.spaces, &reading->binaries,
 				      worker->tally);
 		worker->builder.deferred = &shared->deferred;
+		if (shared->stitcher)
+			worker->builder.unwound.identities =
+				pm_alloc_raw(PM_MAX_UNWOUND, sizeof(struct pm_frame_identity));
 	}
 	memcpy(worker->builder.arches, shared->arches, sizeof shared->arches);
 	worker->context = (struct pm_context){ .since = UINT64_MAX }; // history has moved on
@@ -45,10 +48,35 @@ static void change_thread(struct pm_worker *worker, const struct pm_shared *shar
 						       : (struct pm_thread){ comm, -1, -1 });
 }
 
+struct sampled_stack {
+	uint32_t node;
+	uint32_t cut_at; // the stitcher's frame, if the stack waits for it
+};
+
+static struct sampled_stack find_stack(struct pm_worker *worker, const struct pm_shared *shared,
+				       const struct pm_sample_record *sample)
+{
+	struct pm_stack_builder *builder = &worker->builder;
+	struct sampled_stack stack = { 0 };
+	worker->first_time = PM_MIN(worker->first_time, sample->time);
+	worker->last_time = PM_MAX(worker->last_time, sample->time);
+	pm_build_stack(builder, sample, &worker->context);
+	if (shared->stitcher && builder->unwound.count) {
+		uint32_t outermost = pm_stitcher_learn(shared->stitcher, worker->tally, sample->tid,
+						       &builder->unwound, !builder->stop);
+		if (outermost && builder->stop == PM_STOP_DUMP_TOO_SHORT) {
+			stack.cut_at = outermost;
+			builder->stop = 0;
+		}
+	}
+	stack.node = pm_intern_stack(builder);
+	return stack;
+}
+
 // The first of a sample's events to count has the stack built, and the others share it.
 static void count(struct pm_worker *worker, const struct pm_shared *shared,
 		  const struct pm_sample_record *sample, uint64_t moment,
-		  const struct pm_attr *attr, uint64_t period, uint32_t *stack)
+		  const struct pm_attr *attr, uint64_t period, struct sampled_stack *stack)
 {
 	if (attr->event == PM_NO_ID || sample->time < shared->times.first ||
 	    sample->time > shared->times.last ||
@@ -60,20 +88,19 @@ static void count(struct pm_worker *worker, const struct pm_shared *shared,
 			      moment);
 	if (worker->thread == PM_NO_ID)
 		return;
-	if (!*stack) {
-		pm_build_stack(&worker->builder, sample, &worker->context);
-		*stack = pm_intern_stack(&worker->builder);
-		worker->first_time = PM_MIN(worker->first_time, sample->time);
-		worker->last_time = PM_MAX(worker->last_time, sample->time);
-	}
-	pm_tally_add(worker->tally, (struct pm_row_key){ *stack, worker->thread, attr->event, 0 },
-		     1, period);
+	if (!stack->node)
+		*stack = find_stack(worker, shared, sample);
+	struct pm_row_key row = { stack->node, worker->thread, attr->event, 0 };
+	if (stack->cut_at)
+		pm_stitcher_hold(shared->stitcher, row, stack->cut_at, period);
+	else
+		pm_tally_add(worker->tally, row, 1, period);
 }
 
 static void add_sample(struct pm_worker *worker, const struct pm_shared *shared,
 		       struct pm_batch *batch, struct pm_sample_record *sample, uint64_t moment)
 {
-	uint32_t stack = 0;
+	struct sampled_stack stack = { 0 };
 	if (!pm_attr_reads_counters(sample->attr)) {
 		count(worker, shared, sample, moment, sample->attr, sample->period, &stack);
 		return;

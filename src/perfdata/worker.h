@@ -5,6 +5,7 @@
 #include "perfdata/batches.h"
 #include "perfdata/reading.h"
 #include "perfdata/stack.h"
+#include "unwind/stitch.h"
 
 // What the workers of one recording read. It changes only while they are drained.
 struct pm_shared {
@@ -14,6 +15,7 @@ struct pm_shared {
 	struct pm_deferred deferred;
 	struct pm_range times; // that are selected
 	const struct pm_arch *arches[2];
+	struct pm_stitcher *stitcher; // NULL unless asked for
 };
 
 struct pm_thread_id {

@@ -85,6 +85,7 @@ struct pm_image {
 	struct pm_inode inode;		// as that process saw it
 	bool is_program;		// rather than a library
 	const char *anchor_symbol;
+	uint64_t text_end;		// of the kernel, whose start-up code lies further on
 	const struct pm_image *jitdump; // of generated code, if its runtime wrote one
 	// The offsets that were mapped, and what the first mapping added to make them addresses.
 	uint64_t first_offset, end_offset, bias;

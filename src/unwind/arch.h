@@ -26,6 +26,7 @@ struct pm_arch {
 	uint16_t machine;
 	uint8_t word_size, register_count;
 	uint8_t sp, fp, link, pc;
+	uint32_t preserved;	     // a bit for each register that a call leaves as it was
 	const uint8_t *perf_numbers; // by register
 	uint8_t perf_pc;
 	bool signs_return_addresses;

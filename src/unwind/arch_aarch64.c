@@ -46,6 +46,7 @@ const struct pm_arch pm_arch_aarch64 = {
 	.fp = 29,
 	.link = 30,
 	.pc = 32,
+	.preserved = 0x3ff80000, // x19 to x29
 	.perf_numbers = in_order,
 	.perf_pc = 32,
 	.signs_return_addresses = true,

@@ -93,6 +93,15 @@ static bool step_by_row(const struct walk *walk, struct pm_machine *machine,
 	return true;
 }
 
+static uint64_t fingerprint(const struct pm_machine *machine)
+{
+	uint64_t hash = 0;
+	for (uint64_t left = machine->arch->preserved & machine->known; left; left &= left - 1)
+		hash = (hash ^ hash >> 29 ^ machine->registers[__builtin_ctzll(left)]) *
+		       0x9e3779b97f4a7c15;
+	return hash;
+}
+
 PM_INLINE int walk_stack(const struct walk *walk, struct pm_machine *machine, unsigned word,
 			 bool by_rows)
 {
@@ -109,7 +118,9 @@ PM_INLINE int walk_stack(const struct walk *walk, struct pm_machine *machine, un
 			       : frame.pc    ? PM_STOP_BAD_ADDRESS
 					     : COMPLETE;
 		out->sites[depth] = entry->site;
-		out->stack_pointers[depth] = frame.sp;
+		if (by_rows && out->identities)
+			out->identities[depth] =
+				(struct pm_frame_identity){ frame.sp, fingerprint(machine) };
 		out->count = depth + 1;
 
 		struct pm_step step = entry->step;
@@ -164,8 +175,9 @@ enum pm_stop_reason pm_unwind(struct pm_resolver *resolver, pm_space space,
 	machine.stack_size = state->stack_size;
 	machine.swap = state->swap;
 
-	int reason = arch->word_size == 8 ? walk_stack(&walk, &machine, 8, false)
-					  : walk_stack(&walk, &machine, 4, false);
+	int reason = out->identities	    ? NEEDS_ALL_REGISTERS
+		     : arch->word_size == 8 ? walk_stack(&walk, &machine, 8, false)
+					    : walk_stack(&walk, &machine, 4, false);
 	if (reason == NEEDS_ALL_REGISTERS) {
 		for (unsigned number = 0; number < arch->register_count; number++)
 			load_register(&machine, state, number);

@@ -17,10 +17,16 @@ struct pm_user_state {
 	bool swap;
 };
 
+// What tells one activation of a function from another.
+struct pm_frame_identity {
+	uint64_t sp;
+	uint64_t fingerprint; // of the registers that calls preserve
+};
+
 // Innermost first, in arrays of PM_MAX_UNWOUND.
 struct pm_unwound {
 	uint32_t *sites;
-	uint64_t *stack_pointers;
+	struct pm_frame_identity *identities; // NULL unless wanted, as they take longer
 	size_t count;
 };
 
