@@ -1,4 +1,4 @@
-// Spends its time in the kernel: each read faults fresh pages in. Usage: page_faults MILLISECONDS
+// Fills fresh pages, half of them in the kernel and half itself. Usage: page_faults MILLISECONDS
 #include "cpu_time.h"
 
 #include <fcntl.h>
@@ -13,8 +13,12 @@ enum {
 
 static __attribute__((noipa)) bool fill_fresh_pages(int zeros)
 {
-	void *pages = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	return pages != MAP_FAILED && read(zeros, pages, SIZE) > 0 && munmap(pages, SIZE) == 0;
+	char *pages = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (pages == MAP_FAILED || read(zeros, pages, SIZE / 2) < 0)
+		return false;
+	for (volatile char *byte = pages + SIZE / 2; byte < pages + SIZE; byte++)
+		*byte = 1;
+	return munmap(pages, SIZE) == 0;
 }
 
 int main(int argc, char **argv)

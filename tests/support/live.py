@@ -8,7 +8,8 @@ from .inputs import Input
 from .oracles import output_of
 
 PROGRAMS = ROOT / "tests" / "programs"
-CLOCK = ("-e", "cpu-clock:u", "-F", "2000")
+# New kernels refuse an ordinary user's call chains unless those of the kernel are left out.
+CLOCK = ("-e", "cpu-clock:u", "-F", "2000", "--user-callchains")
 FRAME_POINTERS = (*CLOCK, "-g")
 DWARF = (*CLOCK, "--call-graph", "dwarf,4096")
 
