@@ -14,13 +14,10 @@ from .project import BUILD, PERFMILL, Command
 # A contender runs in a scratch folder. Its first run's standard output is kept there by this name.
 STDOUT = "stdout"
 
-# What perf script prints where its unwinder gave up.
-PERF_GAVE_UP = 2**64 - 1
-
 
 class Delivered(NamedTuple):
     samples: int
-    frames: int | None  # over all samples, if the output tells
+    frames: int | None  # those in known code, over all samples, if the output tells
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ def _count_pprof(_: Path, scratch: Path) -> Delivered:
     samples = frames = 0
     for sample in pprof.decode((scratch / "out.pb.gz").read_bytes()).samples:
         samples += sample.values[0]
-        frames += sample.values[0] * sum(name != "[truncated]" for name in sample.functions)
+        frames += sample.values[0] * sum(len(at.lines) for at in sample.locations if at.mapping)
     return Delivered(samples, frames)
 
 
@@ -46,8 +43,10 @@ def _count_samply(_: Path, scratch: Path) -> Delivered:
     samples = frames = 0
     for thread in json.loads((scratch / "out.json").read_bytes())["threads"]:
         depths: dict[int | None, int] = {None: 0}
-        for stack, caller in enumerate(thread["stackTable"]["prefix"]):
-            depths[stack] = depths[caller] + 1
+        table = thread["stackTable"]
+        addresses = thread["frameTable"]["address"]  # -1 in unknown code and in samply's labels
+        for stack, (caller, frame) in enumerate(zip(table["prefix"], table["frame"])):
+            depths[stack] = depths[caller] + (addresses[frame] >= 0)
         for stack, weight in zip(thread["samples"]["stack"], thread["samples"]["weight"]):
             samples += weight
             frames += weight * depths[stack]
@@ -56,11 +55,10 @@ def _count_samply(_: Path, scratch: Path) -> Delivered:
 
 def _count_perf_script(_: Path, scratch: Path) -> Delivered:
     samples = frames = 0
-    no_frame = b"\t%x " % PERF_GAVE_UP
     with open(scratch / STDOUT, "rb") as lines:
         for line in lines:
             if line.startswith(b"\t"):
-                frames += not line.startswith(no_frame)
+                frames += not line.endswith(b" ([unknown])\n")
             else:
                 samples += b" cpu-clock" in line
     return Delivered(samples, frames)

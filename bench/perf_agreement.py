@@ -7,13 +7,13 @@ from typing import Iterable, Iterator
 
 from tests.support import oracles, pprof
 
-from .contenders import PERF_GAVE_UP
 from .tally import Tally
 
 Place = tuple[str, int]  # an object's path, and an offset in it
 Stack = tuple[Place, ...]  # leaf first
 
 _UNKNOWN: Place = ("[unknown]", 0)
+_PERF_GAVE_UP = 2**64 - 1  # the address that ends a stack which its unwinder could not finish
 _KERNEL_START = 0xFFFF_8000_0000_0000
 _THREAD_ROOTS = {"_start", "_dl_start_user", "clone", "__clone", "clone3", "__clone3"}
 # Where perf fails to use the unwind tables it follows frame pointers, which miss some callers.
@@ -33,7 +33,7 @@ def _perf_stack(sample: oracles.ScriptSample, unwound: bool) -> Stack:
     places = []
     in_kernel = True
     for depth, (address, _, path) in enumerate(sample.frames):
-        if unwound and address == PERF_GAVE_UP:
+        if unwound and address == _PERF_GAVE_UP:
             break
         enters_user_code = in_kernel and address < _KERNEL_START
         in_kernel &= not enters_user_code
