@@ -13,7 +13,7 @@ static const char *find_or_add(struct pm_strings *strings, const void *bytes, si
 			       struct pm_probe probe)
 {
 	__auto_type table = &strings->table;
-	if (!pm_index_reserve(&table->index, table->count) || !pm_reserve(table, 1))
+	if (!pm_index_reserve(&table->index) || !pm_reserve(table, 1))
 		return pm_empty;
 	for (uint32_t id; (id = pm_index_next(&table->index, &probe)) != PM_NO_ID;) {
 		const char *known = table->at[id];

@@ -8,6 +8,7 @@ bool pm_index_grow(struct pm_index *index)
 	struct pm_index grown = {
 		.slots = size - 1 <= UINT32_MAX ? PM_NEW(uint64_t, size) : pm_allocated(NULL),
 		.mask = (uint32_t)(size - 1),
+		.used = index->used,
 	};
 	if (!grown.slots)
 		return false;

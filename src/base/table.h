@@ -12,7 +12,7 @@
 // Open addressing. A slot holds the hash, so that growing needs no keys, and then the id plus 1.
 struct pm_index {
 	uint64_t *slots;
-	uint32_t mask;
+	uint32_t mask, used;
 };
 
 // All zeros is an empty table. The vector macros that only read apply to it.
@@ -29,10 +29,10 @@ struct pm_probe {
 
 bool pm_index_grow(struct pm_index *index);
 
-// Call before probing for a key that may be added to an index of count ids.
-PM_INLINE bool pm_index_reserve(struct pm_index *index, size_t count)
+// Call before probing for a key that may be added.
+PM_INLINE bool pm_index_reserve(struct pm_index *index)
 {
-	return PM_LIKELY(count < index->mask / 2) || pm_index_grow(index);
+	return PM_LIKELY(index->used < index->mask / 2) || pm_index_grow(index);
 }
 
 // The next id with the probe's hash, or PM_NO_ID with the probe on a free slot.
@@ -49,6 +49,7 @@ PM_INLINE uint32_t pm_index_next(const struct pm_index *index, struct pm_probe *
 PM_INLINE void pm_index_put(struct pm_index *index, struct pm_probe probe, size_t id)
 {
 	index->slots[probe.position & index->mask] = (uint64_t)probe.hash << 32 | (id + 1);
+	index->used++;
 }
 
 PM_INLINE struct pm_probe pm_probe_start(uint32_t hash)
@@ -101,7 +102,7 @@ PM_INLINE void *pm_index_find(const struct pm_index *index, struct pm_probe *pro
 		__typeof__(table_->at->key) key_ = (__VA_ARGS__);                                 \
 		__typeof__(table_->at) item_ = NULL;                                              \
 		struct pm_probe probe_;                                                           \
-		if (pm_index_reserve(&table_->index, table_->count)) {                            \
+		if (pm_index_reserve(&table_->index)) {                                           \
 			item_ = pm_index_find(&table_->index, &probe_, table_->at, sizeof *item_, \
 					      &key_, sizeof(__typeof__(key_)));                   \
 			if (!item_ && pm_reserve(table_, 1)) {                                    \

@@ -26,9 +26,15 @@ struct pm_tree {
 bool pm_tree_init(struct pm_tree *tree);
 void pm_tree_deinit(struct pm_tree *tree);
 
+// Most nodes come right after their parent. Those are found there, and stay out of the index.
 PM_INLINE uint32_t pm_tree_child(struct pm_tree *tree, uint32_t parent, uint32_t label)
 {
-	return pm_table_id(&tree->nodes, (struct pm_edge){ parent, label });
+	struct pm_edge edge = { parent, label };
+	if (parent + 1 == tree->nodes.count)
+		return pm_push(&tree->nodes, (struct pm_tree_node){ edge }) ? parent + 1 : 0;
+	if (memcmp(&tree->nodes.at[parent + 1].key, &edge, sizeof edge) == 0)
+		return parent + 1;
+	return pm_table_id(&tree->nodes, edge);
 }
 
 // The node that depth labels lead to. They are given leaf first.

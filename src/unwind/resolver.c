@@ -87,7 +87,9 @@ static struct pm_step compact(const struct pm_arch *arch, const struct pm_unwind
 		.pc_offset = (int16_t)(pc_in_link ? 0 : row->pc.offset),
 	};
 	for (const struct pm_rule *rule = row->rules; rule < row->rules + row->rule_count; rule++) {
-		if (rule->target == arch->sp || (rule->target == arch->fp && !is_near_cfa(rule)))
+		bool is_cfa = rule->kind == PM_RULE_CFA && !rule->offset;
+		if ((rule->target == arch->sp && !is_cfa) ||
+		    (rule->target == arch->fp && !is_near_cfa(rule)))
 			return by_row;
 		if (rule->target == arch->fp)
 			step.fp_offset = (int16_t)rule->offset;

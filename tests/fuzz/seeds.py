@@ -1,0 +1,95 @@
+"""Usage: seeds.py FOLDER
+
+Makes a folder for each fuzzed parser, with the files that target.c reads and with seeds/ for the
+one that it replaces. Prints each folder's name and that file's.
+"""
+
+import shutil
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+from support.environment import ROOT
+from support.perf_event import BIG, USUAL_FIELDS, USUAL_FLAGS, Context, Event, Field, Flag, Read
+from support.recording import Zstd
+from support.scenes import KERNEL_START, PID, A, B, K, app
+
+STORED = ROOT / "examples" / "stored"
+CODE = 0x50000
+MODULE = 0xFFFF_FFFF_C000_0000
+KALLSYMS = f"{KERNEL_START:x} T _text\n{K:x} t __pfx_a\n{K + 9:x} T _etext\n{MODULE:x} t b\t[m]\n"
+PERF_MAP = f"{CODE:x} 20 JS:*f a.js:1\n0x{CODE + 16:x} 0x40 g\n"
+
+
+def scene(*events, **options):
+    recording = app(*events, **options)
+    recording.kernel_map(MODULE, 0x1000, "[m]")
+    recording.mmap(PID, CODE, 0x1000, "//anon")
+    recording.mmap(PID, 0x60000, 0x1000, f"/opt/jit-{PID}.dump")
+    recording.add_build_id("/opt/a", b"12345678")
+    recording.ksymbol(MODULE + 0x2000, 64, "bpf_prog")
+    recording.fork(8, PID)
+    recording.finish_round()
+    recording.lost(3)
+    return recording
+
+
+def plain(**options):
+    recording = scene(**options)
+    recording.sample(PID, [CODE + 4, CODE + 40, A], [K + 1, MODULE + 5])
+    return recording
+
+
+def recordings():
+    yield (STORED / "puzzles.data").read_bytes()
+    yield from (plain().as_file(), plain(order=BIG).as_pipe(), plain().as_pipe(Zstd()))
+    counted = Event(fields=USUAL_FIELDS | Field.READ, read_format=Read.GROUP | Read.ID)
+    group = scene(counted, counted)
+    group.sample(PID, [A], counts=[10, 100])
+    yield group.as_file()
+    deferred = scene(Event(flags=USUAL_FLAGS | Flag.DEFER_CALLCHAIN))
+    deferred.sample(PID, kernel=[K], chain=[Context.KERNEL, K, Context.USER_DEFERRED, 1])
+    deferred.deferred_chain(PID, 1, [A, B])
+    yield deferred.as_file()
+
+
+def jitdump():
+    def record(kind, body):
+        return struct.pack("<IIQ", kind, 16 + len(body), 1) + body
+
+    lines = struct.pack("<3Q2I", CODE, 1, CODE, 7, 0) + b"a.js\0"
+    load = struct.pack("<2I4Q", PID, PID, CODE, CODE, 16, 1) + b"f\0" + bytes(16)
+    move = struct.pack("<2I5Q", PID, PID, CODE, CODE, CODE + 32, 16, 1)
+    header = struct.pack("<6I2Q", 0x4A695444, 1, 40, 62, 0, PID, 0, 0)
+    return header + record(2, lines) + record(0, load) + record(1, move)
+
+
+def binaries(scratch):
+    yield (STORED / "puzzles").read_bytes()
+    for option in "--compress-debug-sections=zlib", "--remove-section=.eh_frame*":
+        subprocess.run(["objcopy", option, STORED / "puzzles", scratch], check=True)
+        yield scratch.read_bytes()
+
+
+def prepare(folder, replaced, seeds, recording):
+    (folder / "seeds").mkdir(parents=True, exist_ok=True)
+    (folder / "perf.data").write_bytes(recording)
+    (folder / "kallsyms").write_text(KALLSYMS)
+    shutil.copy(STORED / "puzzles", folder)
+    for number, seed in enumerate(seeds):
+        (folder / "seeds" / f"seed-{number}").write_bytes(seed)
+    print(folder.name, replaced)
+
+
+def main(root):
+    built, stored = plain().as_file(), (STORED / "puzzles.data").read_bytes()
+    prepare(root / "recording", "perf.data", recordings(), built)
+    prepare(root / "binary", "puzzles", binaries(root / "scratch"), stored)
+    prepare(root / "kallsyms", "kallsyms", [KALLSYMS.encode()], built)
+    prepare(root / "perf-map", f"perf-{PID}.map", [PERF_MAP.encode()], built)
+    prepare(root / "jitdump", f"jit-{PID}.dump", [jitdump()], built)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

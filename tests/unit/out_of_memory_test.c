@@ -1,0 +1,68 @@
+// Fails the library's allocations one at a time. The linker sends them through these wrappers.
+#include "stored.h"
+#include "unit.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+
+static atomic_long until_failure = -1;
+
+static bool fails(void)
+{
+	bool now = until_failure-- == 0;
+	errno = now ? ENOMEM : errno;
+	return now;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
+#define WRAP(type, name, failure, parameters, ...)                       \
+	type __real_##name parameters;                                   \
+	type __wrap_##name parameters;                                   \
+	__attribute__((used)) type __wrap_##name parameters              \
+	{                                                                \
+		return fails() ? (failure) : __real_##name(__VA_ARGS__); \
+	}
+
+WRAP(void *, calloc, NULL, (size_t count, size_t size), count, size)
+WRAP(void *, reallocarray, NULL, (void *old, size_t count, size_t size), old, count, size)
+WRAP(int, vasprintf, -1, (char **text, const char *format, va_list list), text, format, list)
+// NOLINTEND(bugprone-reserved-identifier)
+
+static struct pm_error *use_everything(unsigned threads)
+{
+	struct pm_profile *profile;
+	struct pm_top *top = NULL;
+	struct pm_read_options options = {
+		.threads = threads, .stitch = true, .hide = "^main$", .time = "1%,99%"
+	};
+	struct pm_error *error = read_stored(options, &profile);
+	error = error ?: pm_top_create(profile, NULL, &top);
+	for (size_t i = 0; !error && pm_format(i); i++) {
+		struct pm_write_options as = { .size = sizeof as, .format = pm_format(i)->name };
+		error = pm_profile_write(profile, "/dev/null", &as);
+	}
+	pm_top_destroy(top);
+	pm_profile_destroy(profile);
+	return error;
+}
+
+TEST(each_failure_is_reported)
+{
+	for (unsigned threads = 1; threads <= 2; threads++) {
+		long failing = 0;
+		for (;; failing++) {
+			until_failure = failing;
+			struct pm_error *error = use_everything(threads);
+			if (until_failure >= 0) {
+				assert_null(error);
+				break;
+			}
+			assert_non_null(error);
+			assert_int_equal(pm_error_code(error), PM_ERROR_MEMORY);
+			pm_error_destroy(error);
+		}
+		assert_true(failing > 100);
+	}
+}
+
+RUN_TESTS(cmocka_unit_test(each_failure_is_reported))
