@@ -33,7 +33,6 @@ configure() {
 	local folder=$1
 	shift
 	need build || exit
-	need debuginfod || say "going on without debuginfod"
 	cmake -S "$root" -B "$folder" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF "$@" >/dev/null
 }
 
