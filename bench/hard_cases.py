@@ -18,7 +18,7 @@ from tests.hard_cases.workshop import Workshop
 
 from .hard_cases_rivals import perf_script, samply
 from .markdown import print_table
-from .project import prepare, say
+from .project import PERFMILL, prepare, say
 
 Reader = Callable[[Scene], Counter[Stack]]
 
@@ -52,7 +52,7 @@ def try_reader(read: Reader, case: Case, scene: Scene, samples: int) -> Outcome:
 
 
 def try_case(case: Case) -> dict[str, Outcome]:
-    with tempfile.TemporaryDirectory() as folder, Workshop(Path(folder)) as workshop:
+    with tempfile.TemporaryDirectory() as folder, Workshop(Path(folder), PERFMILL) as workshop:
         scene = case.prepare(workshop)
         threads = scene.run("perf", "script", "-F", "comm", "-i", workshop.recording).stdout
         samples = sum(thread in case.truth for thread in threads.decode().split())

@@ -42,7 +42,7 @@ def _start_samply(scene: Scene) -> str:
         *("samply", "import", scene.workshop.recording, "--no-open", "-o", "samply.json"),
         *(f"--symbol-dir={folder}" for folder in sorted(folders)),
     )
-    scene.workshop.callback(server.kill)
+    scene.workshop.clean_up.callback(server.kill)
     return urllib.parse.unquote(viewer_url.partition("symbolServer=")[2].strip())
 
 

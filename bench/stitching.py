@@ -15,10 +15,9 @@ from tests.hard_cases.stitch_score import TWO_CALLERS, Score, record_whole_dumps
 from tests.hard_cases.workshop import Program, Workshop
 
 from .markdown import print_table
-from .project import Command, prepare, say
+from .project import PERFMILL, ROOT, Command, prepare, say
 from .workloads import PROGRAMS
 
-PERIOD_NS = 1_000_000
 LEAST_COMPLETED, MOST_WRONG = 0.8, 0.01
 
 Subject = Callable[[Workshop], Command]
@@ -38,6 +37,7 @@ def _built(program: Program) -> Subject:
 
 REAL: dict[str, Subject] = {
     "python3": lambda _: ["/usr/bin/python3", PROGRAMS / "interp.py", "4"],
+    "black (python3)": lambda _: ["black", "--quiet", "--workers=1", "--diff", ROOT / "bench"],
     "g++": lambda _: ["g++", *_COMPILE],
     "clang++": lambda _: ["clang++-19", *_COMPILE],
     "node": lambda _: ["node", PROGRAMS / "jit.js", "3"],
@@ -46,10 +46,10 @@ REAL: dict[str, Subject] = {
 CONTRIVED = {f"two callers, {frames} frames": _built(one) for frames, one in TWO_CALLERS.items()}
 
 
-def measure(name: str, subject: Subject) -> Score:
+def measure(name: str, subject: Subject, rate: int) -> Score:
     say(f"recording {name}")
-    with tempfile.TemporaryDirectory() as folder, Workshop(Path(folder)) as workshop:
-        return score(workshop, record_whole_dumps(workshop, PERIOD_NS, *subject(workshop)))
+    with tempfile.TemporaryDirectory() as folder, Workshop(Path(folder), PERFMILL) as workshop:
+        return score(workshop, record_whole_dumps(workshop, 10**9 // rate, *subject(workshop)))
 
 
 def row(name: str, result: Score) -> dict[str, str]:
@@ -67,12 +67,14 @@ def row(name: str, result: Score) -> dict[str, str]:
 
 
 def main() -> int:
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    prepare("cxx", "python", "node", "toolchains", "test")
-    scores = {name: measure(name, subject) for name, subject in REAL.items()}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rate", type=int, default=1000, help="samples a second (default: 1000)")
+    rate = parser.parse_args().rate
+    prepare("cxx", "python", "node", "toolchains", "lint", "test")
+    scores = {name: measure(name, subject, rate) for name, subject in REAL.items()}
     total = Score(*map(sum, zip(*map(astuple, scores.values()))))
     scores["all of these"] = total
-    scores |= {name: measure(name, subject) for name, subject in CONTRIVED.items()}
+    scores |= {name: measure(name, subject, rate) for name, subject in CONTRIVED.items()}
     print_table([row(name, result) for name, result in scores.items()])
     completes = total.stitched >= LEAST_COMPLETED * total.truncated
     return 0 if completes and total.wrong < MOST_WRONG * total.stitched else 1

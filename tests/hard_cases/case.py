@@ -8,7 +8,6 @@ from subprocess import CompletedProcess
 from typing import Any, Callable, Mapping, Sequence
 
 from tests.support import pprof
-from tests.support.environment import BUILD
 from tests.support.oracles import Argument
 
 from .verdict import NO_NAME, Stack, Truth, Verdict
@@ -99,8 +98,9 @@ class Scene:
             "--kallsyms": self.hints.kallsyms,
         }
         options = [f"{option}={path}" for option, path in paths.items() if path]
-        binary = (BUILD / "perfmill").absolute()
-        return self.run(binary, command, self.workshop.recording, *options, *arguments)
+        return self.run(
+            self.workshop.perfmill, command, self.workshop.recording, *options, *arguments
+        )
 
     def info(self, *arguments: Argument) -> Any:
         return json.loads(self.perfmill("info", "--json", *arguments).stdout)

@@ -3,7 +3,7 @@
 import platform
 
 import pytest
-from tests.support.environment import lacking, recorder
+from tests.support.environment import BUILD, lacking, recorder
 
 from .workshop import Workshop
 
@@ -13,7 +13,7 @@ def workshop(tmp_path):
     if platform.machine() != "x86_64":
         lacking("an x86-64 machine")
     recorder()
-    with Workshop(tmp_path, lacking) as opened:
+    with Workshop(tmp_path, BUILD / "perfmill", lacking) as opened:
         yield opened
     # pytest keeps the folders of its last runs, and stack dumps are large.
     opened.recording.unlink(missing_ok=True)

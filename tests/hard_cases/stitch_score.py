@@ -103,7 +103,7 @@ def record_whole_dumps(workshop: Workshop, period_ns: int, *command: Argument) -
     recorder = workshop.recorder(*options, *NO_CACHE, "-o", "-")
     workshop.run("sh", "-c", 'exec "$@" >whole.data', "sh", *recorder, *command)
     path = workshop.folder / "whole.data"
-    workshop.callback(path.unlink)
+    workshop.clean_up.callback(path.unlink)
     return path
 
 

@@ -15,7 +15,8 @@ REQUIRED_SHARE = 0.99
 
 Truth = Mapping[str, Sequence[str]]  # by thread name, the stacks that the thread then has
 
-_START_UP = rf"(?:(?:_start|__libc_start.*|{NO_NAME})\n)*"
+# samply drops a leading underscore.
+_START_UP = rf"(?:(?:_?start|_+libc_start.*|{NO_NAME})\n)*"
 _FOREIGN_FRAMES = r"(?:(?!decoy).*\n)*"
 _COMPILER_SUFFIX = re.compile(r"\.(cold|constprop|isra|llvm|lto_priv|part)\b.*")
 

@@ -53,20 +53,29 @@ def _give_up(what: str) -> NoReturn:
     raise SystemExit(f"this needs {what}")
 
 
-class Workshop(ExitStack):
+class Workshop:
     """Leaving it ends what the case started. lacking is told what the machine does not have."""
 
-    def __init__(self, folder: Path, lacking: Callable[[str], NoReturn] = _give_up) -> None:
-        super().__init__()
+    def __init__(
+        self, folder: Path, perfmill: Path, lacking: Callable[[str], NoReturn] = _give_up
+    ) -> None:
+        self.clean_up = ExitStack()
         self.folder = folder
+        self.perfmill = perfmill.absolute()
         self.lacking = lacking
         self.recording = folder / "perf.data"
         # With a home of its own, a case has its own build-id cache.
         self.environment = {"HOME": str(folder), "PATH": os.environ["PATH"]}
         self.environment |= {name: os.environ[name] for name in os.environ if "SAN_OPT" in name}
 
+    def __enter__(self) -> "Workshop":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.clean_up.close()
+
     def tool(self, name: Argument) -> str:
-        return shutil.which(name) or self.lacking(f"the program {name}")
+        return shutil.which(str(name)) or self.lacking(f"the program {name}")
 
     def run(
         self, program: Argument, *arguments: Argument, environment: Mapping[str, str] = {}
@@ -97,7 +106,7 @@ class Workshop(ExitStack):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
-        self.enter_context(process)
+        self.clean_up.enter_context(process)
         if not process.stdout or not (line := process.stdout.readline()):
             raise RuntimeError(f"{process.args!r} did not start")
         return process, line.decode()

@@ -34,7 +34,8 @@ def _pid_reuse(workshop: Workshop) -> None:
     workshop.run(
         *workshop.unshare("--pid", "--fork", "--mount-proc"),
         *workshop.recorder(*DWARF, *NO_CACHE),
-        *("sh", "-ec", script, "sh", *_twins(workshop, _FIXED)),
+        *("sh", "-ec", script, "sh"),
+        *_twins(workshop, _FIXED),
     )
 
 

@@ -86,7 +86,7 @@ def on_server(workshop: Workshop, binary: Path) -> Hints:
     server, _ = workshop.start(
         *workshop.unshare("--net"), "sh", "-ec", script, workshop.tool("debuginfod")
     )
-    workshop.callback(server.kill)
+    workshop.clean_up.callback(server.kill)
     hints = Hints(environment={"DEBUGINFOD_URLS": SERVER}, launcher=workshop.network_of(server))
 
     url = f"{SERVER}/buildid/{workshop.build_id(binary)}/debuginfo"

@@ -22,7 +22,7 @@ def _record(workshop: Workshop, options: Sequence[str], *command: Argument) -> N
     noting_pid = ("sh", "-c", 'echo $$ >pid; exec "$@"', "sh")
     workshop.record(*noting_pid, *command, options=(*options, *NO_CACHE))
     pid = int((workshop.folder / "pid").read_text())
-    workshop.callback(Path(f"/tmp/perf-{pid}.map").unlink, missing_ok=True)
+    workshop.clean_up.callback(Path(f"/tmp/perf-{pid}.map").unlink, missing_ok=True)
 
 
 def _toy(program: Program, *options: str) -> Recipe:

@@ -19,7 +19,7 @@ def _signal(name: str, victim: str, own_stack: bool = False) -> Case:
         name,
         # A signal frame holds the vector registers, up to 11 KiB of them.
         recorded(program, dump_of(16384)),
-        hot(f"main;outer;middle;{victim};__restore_rt|{NO_NAME};handler"),
+        hot(f"main;outer;middle;{victim};_+restore_rt|{NO_NAME};handler"),
         Verdict.STOPPED if own_stack else Verdict.RIGHT,
         stop="other-stack" if own_stack else "",
     )
