@@ -4,11 +4,31 @@
 #include "object/inflate.h"
 #include "object/symtab.h"
 
+#include <dwarf.h>
+
+// Older versions of lld sort .eh_frame_hdr as unsigned numbers, so a search misses code that lies
+// before it. Marking the table as absent, in our private mapping, makes libdw read .eh_frame.
+static void drop_missorted_index(struct pm_elf *elf)
+{
+	struct pm_cursor c = pm_elf_content(elf, pm_elf_section(elf, ".eh_frame_hdr"));
+	const uint8_t *encodings = pm_take(&c, 4, 1);
+	pm_take_u32(&c); // where .eh_frame is
+	uint32_t count = pm_take_u32(&c);
+	const uint8_t *table = pm_take(&c, count, 2 * sizeof(int32_t));
+	if (!c.overrun && count && encodings[2] == DW_EH_PE_udata4 &&
+	    encodings[3] == (DW_EH_PE_datarel | DW_EH_PE_sdata4) &&
+	    (int32_t)pm_load_u32(table, c.swap) >
+		    (int32_t)pm_load_u32(c.at - 2 * sizeof(int32_t), c.swap))
+		elf->bytes[&encodings[2] - elf->bytes] = DW_EH_PE_omit;
+}
+
 static void open_binary(struct pm_binary *binary)
 {
 	const struct pm_image *image = binary->image;
 	if (image->key.kind != PM_IMAGE_JITDUMP) {
 		binary->code = pm_find_code(binary->finder, image, &binary->status);
+		if (binary->code)
+			drop_missorted_index(binary->code);
 		return;
 	}
 	PM_AUTO_CLOSE int fd = pm_find_growing_file(binary->finder, image);

@@ -24,6 +24,7 @@ static void choose_order(struct pm_scan *scan)
 	PM_EACH(attr, &attrs->list) {
 		timed &= attr->has_trailer && attr->sample_type & PERF_SAMPLE_TIME;
 		scan->waits_for_end |= attr->backward || attr->defers_chains;
+		scan->sink.needs_whole_samples |= pm_attr_reads_counters(attr);
 	}
 	if (!scan->sample_count)
 		scan->shared.history.moments_are_times = timed;
@@ -232,6 +233,9 @@ struct pm_error *pm_scan_run(struct pm_scan *scan)
 	struct pm_reading *reading = scan->shared.reading;
 	if (!pm_batches_init(&scan->batches, reading->pool, run_batch, scan))
 		return pm_error_memory();
+	scan->sink = (struct pm_stream_sink){ .context = scan,
+					      .record = note_record,
+					      .chunk = note_chunk };
 	scan->sample_times.first = UINT64_MAX;
 	scan->waits_for_end =
 		scan->container.streams.count > 1 || pm_selects_by_percent(&reading->selection);
@@ -239,10 +243,9 @@ struct pm_error *pm_scan_run(struct pm_scan *scan)
 	PM_EACH(stream, &scan->container.streams)
 		scan->progress_total += 2 * stream->input.size;
 
-	const struct pm_stream_sink sink = { scan, note_record, note_chunk };
 	PM_EACH(stream, &scan->container.streams) {
 		bool cut;
-		struct pm_error *err = pm_stream_walk(stream, &sink, &cut);
+		struct pm_error *err = pm_stream_walk(stream, &scan->sink, &cut);
 		if (err)
 			return err;
 		if (cut && !stream->unfinished)

@@ -20,6 +20,7 @@ struct pm_scan {
 	struct pm_shared shared;
 	struct pm_container container;
 	struct pm_files files;
+	struct pm_stream_sink sink;
 	struct pm_batches batches;
 	struct pm_worker *workers;
 

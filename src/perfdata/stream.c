@@ -1,5 +1,7 @@
 #include "perfdata/stream.h"
 
+#include "perfdata/skim.h"
+
 #include <inttypes.h>
 #include <zstd.h>
 
@@ -17,6 +19,7 @@ struct walk {
 	const struct pm_stream_sink *sink;
 	struct lane outer, inner;
 	ZSTD_DCtx *zstd;
+	size_t last_sample_size;
 	bool ended; // at something that is not a record
 };
 
@@ -101,6 +104,8 @@ static struct pm_error *walk_plain_records(struct walk *walk, struct lane *lane,
 			return NULL;
 		}
 		lane->has_samples |= is_sample;
+		if (is_sample)
+			walk->last_sample_size = pm_left(&record->body);
 		struct pm_error *err = sink->record ? sink->record(sink->context, record) : NULL;
 		if (err)
 			return err;
@@ -141,6 +146,27 @@ static struct pm_error *walk_lane(struct walk *walk, struct lane *lane)
 	return err;
 }
 
+// Sets *got to 0 at the end of the stream.
+static struct pm_error *fill(struct walk *walk, size_t *got)
+{
+	struct pm_stream *stream = walk->stream;
+	struct lane *lane = &walk->outer;
+	lane->offset += PM_MIN(lane->skip, stream->end - lane->offset);
+	lane->skip = 0;
+	size_t start = lane->filled, end = PM_MIN(PM_CHUNK_SIZE, stream->end - lane->offset);
+	struct pm_error *err;
+	if (stream->input.seekable && walk->last_sample_size >= PM_LARGE_SAMPLE &&
+	    !walk->sink->needs_whole_samples) {
+		err = pm_skim(stream, lane->offset, lane->bytes, &lane->filled, end);
+		*got = lane->filled - start;
+	} else {
+		err = pm_input_read(&stream->input, lane->offset + start, lane->bytes + start,
+				    end - start, got);
+		lane->filled += *got;
+	}
+	return err;
+}
+
 static void walk_deinit(struct walk *walk)
 {
 	free(walk->outer.bytes);
@@ -159,15 +185,8 @@ struct pm_error *pm_stream_walk(struct pm_stream *stream, const struct pm_stream
 	};
 	struct lane *lane = &walk.outer;
 	struct pm_error *err = lane->bytes ? NULL : pm_error_memory();
-	for (size_t got = 1; !err && got && !walk.ended;) {
-		lane->offset += PM_MIN(lane->skip, stream->end - lane->offset);
-		lane->skip = 0;
-		uint64_t next = lane->offset + lane->filled;
-		size_t wanted = PM_MIN(PM_CHUNK_SIZE - lane->filled, stream->end - next);
-		err = pm_input_read(&stream->input, next, lane->bytes + lane->filled, wanted, &got);
-		lane->filled += got;
-		err = err ?: walk_lane(&walk, lane) ?: flush(&walk, lane) ?: pm_error_settle(NULL);
-	}
+	for (size_t got = 1; !err && got && !walk.ended;)
+		err = fill(&walk, &got) ?: walk_lane(&walk, lane) ?: flush(&walk, lane) ?: pm_error_settle(NULL);
 	if (!err && walk.zstd)
 		err = flush(&walk, &walk.inner);
 	uint64_t size = stream->input.seekable ? stream->input.size : stream->input.position;

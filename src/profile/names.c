@@ -18,8 +18,8 @@ size_t pm_length_without_arguments(const char *name)
 	for (; *at; at++) {
 		if (pm_starts_with(at, "operator")) {
 			// The signs in operator<< and operator-> are not brackets.
-			at += strlen("operator");
-			at += strspn(at, "<>-=") - 1;
+			at += strlen("operator") - 1;
+			at += strspn(at + 1, "<>-=");
 		} else if (strchr("<{[", *at)) {
 			depth++;
 		} else if (strchr(">}])", *at)) {

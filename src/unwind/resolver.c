@@ -67,7 +67,10 @@ static bool is_near_cfa(const struct pm_rule *rule)
 
 static struct pm_step compact(const struct pm_arch *arch, const struct pm_unwind_row *row)
 {
-	const struct pm_step by_row = { .kind = PM_STEP_BY_ROW, .signal = row->signal };
+	const struct pm_step by_row = { .kind = PM_STEP_BY_ROW,
+					.signal = row->signal,
+					.guessed = row->guessed,
+					.doubtful = row->doubtful };
 	if (row->pc.kind == PM_RULE_UNDEFINED)
 		return (struct pm_step){ .kind = PM_STEP_ROOT };
 	bool from_sp = row->cfa.source == arch->sp;
@@ -79,13 +82,10 @@ static struct pm_step compact(const struct pm_arch *arch, const struct pm_unwind
 	    row->cfa.offset != (int32_t)row->cfa.offset || !(is_near_cfa(&row->pc) || pc_in_link) ||
 	    (row->guessed && !plain_guess))
 		return by_row;
-	struct pm_step step = {
-		.kind = row->guessed ? PM_STEP_GUESS
-			: from_sp    ? PM_STEP_FROM_SP
-				     : PM_STEP_FROM_FP,
-		.cfa_offset = (int32_t)row->cfa.offset,
-		.pc_offset = (int16_t)(pc_in_link ? 0 : row->pc.offset),
-	};
+	struct pm_step step = by_row;
+	step.kind = from_sp ? PM_STEP_FROM_SP : PM_STEP_FROM_FP;
+	step.cfa_offset = (int32_t)row->cfa.offset;
+	step.pc_offset = (int16_t)(pc_in_link ? 0 : row->pc.offset);
 	for (const struct pm_rule *rule = row->rules; rule < row->rules + row->rule_count; rule++) {
 		bool is_cfa = rule->kind == PM_RULE_CFA && !rule->offset;
 		if ((rule->target == arch->sp && !is_cfa) ||

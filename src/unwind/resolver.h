@@ -14,11 +14,10 @@ enum pm_address_use {
 	PM_UNWINDING = 2,   // a step is wanted too
 };
 
-// Almost every row is one of the first three kinds, which need no other registers.
+// Almost every row is one of the first two kinds, which need no other registers.
 enum pm_step_kind {
 	PM_STEP_FROM_SP = 1,
 	PM_STEP_FROM_FP,
-	PM_STEP_GUESS, // from the frame pointer, in code that may not keep one
 	PM_STEP_BY_ROW,
 	PM_STEP_ROOT,
 	PM_STEP_STOP,
@@ -29,8 +28,8 @@ struct pm_step {
 	int16_t fp_offset;  // from the CFA; 0 if not saved
 	int16_t pc_offset;  // from the CFA; 0 if in the link register
 	uint8_t kind;
-	bool signal;
-} __attribute__((packed, aligned(2))); // so that a cache entry takes 32 bytes
+	bool signal : 1, guessed : 1, doubtful : 1; // as in the row
+} __attribute__((packed, aligned(2)));		    // so that a cache entry takes 32 bytes
 
 struct pm_resolved {
 	uint64_t address;

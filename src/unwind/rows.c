@@ -80,7 +80,7 @@ static bool row_after_clone(struct pm_cfi *cfi, const struct pm_arch *arch, uint
 	return false;
 }
 
-static bool row_from_prologue(struct pm_binary *binary, const struct pm_arch *arch,
+static void row_from_prologue(struct pm_binary *binary, const struct pm_arch *arch,
 			      uint64_t address, bool interrupted, struct pm_unwind_row *row)
 {
 	enum pm_frame_state state = PM_FRAME_READY; // without symbols there is nothing to go by
@@ -90,12 +90,23 @@ static bool row_from_prologue(struct pm_binary *binary, const struct pm_arch *ar
 		code = pm_take_part(&code, function.end - function.start);
 		state = arch->frame_state(code, address - function.start, interrupted);
 	}
-	if (state == PM_FRAME_READY)
+	if (state == PM_FRAME_READY || state == PM_FRAME_ABSENT)
 		pm_frame_pointer_row(arch, row);
 	else
 		entry_row(arch, state == PM_FRAME_PUSHED, row);
 	row->guessed = true;
-	return state != PM_FRAME_ABSENT;
+	row->doubtful = state == PM_FRAME_ABSENT;
+}
+
+// Rows may lag behind an epilogue. A return address that lies below the stack has been reloaded.
+static void follow_epilogue(const struct pm_arch *arch, struct pm_unwind_row *row)
+{
+	if (arch->link != PM_NO_REGISTER && row->cfa.kind == PM_RULE_REGISTER &&
+	    row->cfa.source == arch->sp && row->pc.kind == PM_RULE_AT_CFA &&
+	    (int64_t)((uint64_t)row->cfa.offset + (uint64_t)row->pc.offset) < 0) {
+		row->pc = in_register(arch->link, 0);
+		row->rule_count = 0;
+	}
 }
 
 bool pm_find_row(struct pm_cfi *cfi, const struct pm_arch *arch, uint64_t offset, bool interrupted,
@@ -105,8 +116,10 @@ bool pm_find_row(struct pm_cfi *cfi, const struct pm_arch *arch, uint64_t offset
 	uint64_t address;
 	if (elf->header.e_machine != arch->machine || !pm_elf_address(elf, offset, &address))
 		return false;
-	if (pm_cfi_row(cfi, address, arch->register_count, row))
+	if (pm_cfi_row(cfi, address, arch->register_count, row)) {
+		follow_epilogue(arch, row);
 		return true;
+	}
 
 	struct pm_extent function;
 	if (in_signal_return(arch, elf, address, interrupted)) {
@@ -120,7 +133,7 @@ bool pm_find_row(struct pm_cfi *cfi, const struct pm_arch *arch, uint64_t offset
 			    : address - elf->header.e_entry < ENTRY_CODE_SIZE)) {
 		*row = (struct pm_unwind_row){ .pc.kind = PM_RULE_UNDEFINED };
 	} else if (!interrupted || !row_after_clone(cfi, arch, address, row)) {
-		return row_from_prologue(cfi->binary, arch, address, interrupted, row);
+		row_from_prologue(cfi->binary, arch, address, interrupted, row);
 	}
 	return true;
 }

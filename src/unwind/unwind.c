@@ -16,6 +16,9 @@ struct walk {
 	pm_space space;
 	const struct pm_user_state *state;
 	struct pm_unwound *out;
+	// The frames up to a function that may keep no frame pointer, while those found by way of
+	// it are in doubt; otherwise 0.
+	size_t sure;
 };
 
 bool pm_user_register(const struct pm_user_state *state, unsigned number, uint64_t *value)
@@ -66,7 +69,6 @@ PM_INLINE bool step_compactly(struct pm_machine *machine, struct pm_step step, u
 {
 	uint64_t cfa =
 		(step.kind == PM_STEP_FROM_SP ? frame->sp : frame->fp) + (uint64_t)step.cfa_offset;
-	frame->guessed = step.kind == PM_STEP_GUESS;
 	if (PM_UNLIKELY(!step.pc_offset))
 		frame->pc = machine->registers[machine->arch->link];
 	else if (!pm_machine_read(machine, cfa + (uint64_t)step.pc_offset, word, &frame->pc))
@@ -84,7 +86,6 @@ static bool step_by_row(const struct walk *walk, struct pm_machine *machine,
 {
 	const struct pm_unwind_row *row = pm_resolver_row(walk->resolver, entry);
 	machine->pc = frame->pc;
-	frame->guessed = row && row->guessed;
 	if (!row || !pm_machine_apply(machine, row))
 		return false;
 	frame->pc = machine->pc;
@@ -102,14 +103,14 @@ static uint64_t fingerprint(const struct pm_machine *machine)
 	return hash;
 }
 
-PM_INLINE int walk_stack(const struct walk *walk, struct pm_machine *machine, unsigned word,
-			 bool by_rows)
+PM_INLINE int walk_stack(struct walk *walk, struct pm_machine *machine, unsigned word, bool by_rows)
 {
 	const struct pm_arch *arch = machine->arch;
 	struct pm_unwound *out = walk->out;
 	struct frame frame = { machine->pc, machine->stack_start, machine->registers[arch->fp],
 			       true, false };
 	bool left_stack = false;
+	walk->sure = 0;
 	for (size_t depth = 0; depth < PM_MAX_UNWOUND; depth++) {
 		const struct pm_resolved *entry = pm_resolve(walk->resolver, walk->space, frame.pc,
 							     PM_UNWINDING | frame.interrupted);
@@ -124,12 +125,19 @@ PM_INLINE int walk_stack(const struct walk *walk, struct pm_machine *machine, un
 		out->count = depth + 1;
 
 		struct pm_step step = entry->step;
+		// An engine's built-in code runs under its caller's frame pointer. In compiled
+		// code, a frame pointer that leads straight to more of it has skipped frames.
+		if (PM_UNLIKELY(step.guessed))
+			walk->sure = !step.doubtful ? 0 : walk->sure ?: out->count;
+		else if (PM_UNLIKELY(walk->sure))
+			return PM_STOP_NO_UNWIND_DATA;
 		if (PM_UNLIKELY(step.kind >= PM_STEP_ROOT))
 			return step.kind == PM_STEP_ROOT ? COMPLETE : step.cfa_offset;
 		if (!by_rows &&
 		    PM_UNLIKELY(step.kind == PM_STEP_BY_ROW || (!step.pc_offset && depth)))
 			return NEEDS_ALL_REGISTERS;
 		struct frame callee = frame;
+		frame.guessed = step.guessed;
 		if (by_rows ? !step_by_row(walk, machine, entry, &frame)
 			    : !step_compactly(machine, step, word, &frame))
 			return left_stack ? PM_STOP_OTHER_STACK
@@ -160,7 +168,7 @@ enum pm_stop_reason pm_unwind(struct pm_resolver *resolver, pm_space space,
 			      const struct pm_user_state *state, struct pm_unwound *out)
 {
 	const struct pm_arch *arch = resolver->arch;
-	const struct walk walk = { resolver, space, state, out };
+	struct walk walk = { resolver, space, state, out, 0 };
 	struct pm_machine machine; // too large to clear for every sample
 	machine.arch = arch;
 	machine.known = machine.missed = 0;
@@ -183,7 +191,8 @@ enum pm_stop_reason pm_unwind(struct pm_resolver *resolver, pm_space space,
 			load_register(&machine, state, number);
 		reason = walk_stack(&walk, &machine, arch->word_size, true);
 	}
-	return (enum pm_stop_reason)reason;
+	out->count = walk.sure ?: out->count;
+	return walk.sure ? PM_STOP_NO_UNWIND_DATA : (enum pm_stop_reason)reason;
 }
 
 bool pm_unsaved_return_address(struct pm_resolver *resolver, pm_space space,

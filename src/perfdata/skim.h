@@ -1,0 +1,18 @@
+// Reads records from a file, leaving out the bulk of large samples.
+//
+// The scan needs only the start of a sample. With a stack dump behind it, one small read for each
+// costs less than copying them all.
+#ifndef PM_PERFDATA_SKIM_H
+#define PM_PERFDATA_SKIM_H
+
+#include "perfdata/container.h"
+
+// Samples of this size are worth skipping.
+#define PM_LARGE_SAMPLE (8 * PM_KIB)
+
+// bytes stands for the input from offset on, starts with a record, and is filled up to *filled.
+// This fills it on to end, or to the input's, but only the starts of large samples are valid.
+struct pm_error *pm_skim(struct pm_stream *stream, uint64_t offset, uint8_t *bytes, size_t *filled,
+			 size_t end);
+
+#endif
