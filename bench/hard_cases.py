@@ -4,6 +4,7 @@ Prints Markdown tables, and exits with 1 if perfmill fails a case. docs/hard-cas
 """
 
 import argparse
+import os
 import shutil
 import sys
 import tempfile
@@ -64,6 +65,11 @@ def summary(kind: str, results: list[dict[str, Outcome]]) -> dict[str, str]:
     return {"kind": kind, "cases": str(len(results)), **passed}
 
 
+def _tools_folder() -> Path:
+    """Where prepare() installs from conda-forge. It puts that folder's bin first on PATH."""
+    return Path(os.get_exec_path()[0]).parent
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -71,6 +77,7 @@ def main() -> int:
     )
     kinds = parser.parse_args().only
     prepare("rivals", "test", "test-tools", "toolchains", "other-cpus", "go", "elfutils")
+    os.environ.setdefault("PERFMILL_NEW_ELFUTILS", str(_tools_folder() / "elfutils"))
 
     summaries, details, everything = [], [], []
     for kind in kinds:

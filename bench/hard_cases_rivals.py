@@ -39,7 +39,8 @@ def _start_samply(scene: Scene) -> str:
         *scene.hints.launcher,
         *("env", *(f"{name}={value}" for name, value in variables.items())),
         *("sh", "-c", 'exec "$@" 2>samply.log', "sh"),
-        *("samply", "import", scene.workshop.recording, "--no-open", "-o", "samply.json"),
+        scene.workshop.tool("samply"),
+        *("import", scene.workshop.recording, "--no-open", "-o", "samply.json"),
         *(f"--symbol-dir={folder}" for folder in sorted(folders)),
     )
     scene.workshop.clean_up.callback(server.kill)
@@ -62,6 +63,9 @@ def _frame_names(scene: Scene, url: str, libraries: Any, thread: Any) -> Iterato
     answers = dict(zip(places, json.loads(reply)["results"][0]["stacks"][0]))
 
     for frame, function in enumerate(frames["func"]):
+        if functions["isJS"][function] and frames["address"][frame] < 0:
+            yield []  # a label that repeats the next frame's name
+            continue
         answer = answers.get(frame, {})
         outermost = answer.get("function", thread["stringArray"][functions["name"][function]])
         inlined = (inline.get("function", NO_NAME) for inline in answer.get("inlines", [])[::-1])

@@ -18,11 +18,14 @@ def _rust(*flags: str) -> Recipe:
     return recipe
 
 
-def go(workshop: Workshop) -> None:
-    binary = workshop.folder / "program"
-    output_of(workshop.tool("go"), "build", "-o", binary, PROGRAMS / "chain.go")
-    # The scheduler would interrupt the loop with signals.
-    workshop.record("env", "GODEBUG=asyncpreemptoff=1", binary)
+def go(*flags: str) -> Recipe:
+    def recipe(workshop: Workshop) -> None:
+        binary = workshop.folder / "program"
+        output_of(workshop.tool("go"), "build", *flags, "-o", binary, PROGRAMS / "chain.go")
+        # The scheduler would interrupt the loop with signals.
+        workshop.record("env", "GODEBUG=asyncpreemptoff=1", binary)
+
+    return recipe
 
 
 _GO_ROOT = r"runtime\.goexit(\.abi0)?;runtime\.main;main\.main;main\.outer"
@@ -55,5 +58,5 @@ CASES = [
         _RUST_STACK,
     ),
     Case("Rust, v0 mangling", _rust("-Csymbol-mangling-version=v0"), _RUST_STACK),
-    Case("Go", go, GO_STACKS),
+    Case("Go, uncompressed DWARF", go("-ldflags=-compressdwarf=false"), GO_STACKS),
 ]

@@ -58,7 +58,7 @@ NO_EH_FRAME = [
         for name, compiler in COMPILERS.items()
     ),
     Case(".debug_frame in a separate file", reworked(_NO_TABLES, behind_debuglink)),
-    Case("Go", go, GO_STACKS),
+    Case("Go", go(), GO_STACKS),
     Case("frame pointers only", recorded(_NO_TABLES.using("-g0", "-O0"))),
     BETWEEN_NATIVE_FRAMES,
     Case(

@@ -62,8 +62,10 @@ void announce_code(const char *name, const void *code, size_t size, unsigned lin
 
 	begin_record(CODE_LOAD, 40 + strlen(name) + 1 + size);
 	PUT(uint32_t, getpid(), getpid());
-	PUT(uint64_t, address, address, size, index++);
+	PUT(uint64_t, address, address, size, index);
+	index++;
 	fwrite(name, strlen(name) + 1, 1, dump);
 	fwrite(code, size, 1, dump);
-	fflush(dump);
+	if (fflush(dump))
+		abort();
 }

@@ -16,9 +16,10 @@ void announce_code(const char *name, const void *code, size_t size, unsigned lin
 	if (!map && !(map = fopen(path, "w")))
 		abort();
 	fprintf(map, "%lx %zx %s\n", (unsigned long)code, size, STALE ? "decoy" : name);
-	fflush(map);
+	if (fflush(map))
+		abort();
 	if (STALE) {
-		time_t yesterday = time(NULL) - 24 * 60 * 60;
+		time_t yesterday = time(NULL) - 24L * 60 * 60;
 		utime(path, &(struct utimbuf){ yesterday, yesterday });
 	}
 }

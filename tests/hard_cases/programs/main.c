@@ -24,8 +24,7 @@ FRAME void outer(void)
 static int next_request(void)
 {
 	puts("waiting");
-	fflush(stdout);
-	return getchar() != EOF;
+	return !fflush(stdout) && getchar() != EOF;
 }
 
 int main(int count, char **arguments)

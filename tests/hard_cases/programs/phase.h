@@ -35,11 +35,11 @@
 		SYSTEM_CALL(number, PR_SET_NAME, name); \
 	} while (0)
 
-#define REPEAT_AS(name, times, statement)                   \
+#define REPEAT_AS(name, times, ...)                         \
 	do {                                                \
 		NAME_THREAD(name);                          \
 		for (long step = 0; step < (times); step++) \
-			statement;                          \
+			__VA_ARGS__;                        \
 		NAME_THREAD("idle");                        \
 	} while (0)
 
