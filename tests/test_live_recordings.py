@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 from support import live
-from support.environment import recorder, tool
+from support.environment import lacking, recorder, tool
 from support.inputs import Input
 from support.live import DWARF, FRAME_POINTERS
 from support.oracles import output_of, perf_script
@@ -76,8 +76,9 @@ def test_totals_of_events(tmp_path, page_faults, events):
     assert_totals_are_perfs(source, source.path)
 
 
-@pytest.mark.skipif(not os.path.isdir("/sys/kernel/tracing/events"), reason="needs tracefs")
 def test_tracepoints(tmp_path, page_faults):
+    if not os.path.isdir("/sys/kernel/tracing/events"):
+        lacking("tracefs at /sys/kernel/tracing")
     events = ("-e", "syscalls:sys_enter_read,syscalls:sys_exit_munmap", "-g")
     source = live.record(tmp_path / "perf.data", events, page_faults, 20)
     assert_totals_are_perfs(source, source.path)

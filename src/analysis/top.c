@@ -80,23 +80,23 @@ static int by_weight(const void *left, const void *right)
 	return order ?: PM_COMPARE(a->pid, b->pid) ?: PM_COMPARE(a->tid, b->tid);
 }
 
-struct pm_error *pm_top_create(const struct pm_profile *profile, const struct pm_top_options *given,
-			       struct pm_top **out)
+struct pm_error *pm_top_create(const struct pm_profile *profile,
+			       const struct pm_top_options *options, struct pm_top **out)
 {
 	pm_out_of_memory = false;
 	*out = NULL;
-	struct pm_top_options options;
-	struct pm_error *err = pm_options_copy(&options, sizeof options, given);
+	struct pm_top_options chosen;
+	struct pm_error *err = pm_options_copy(&chosen, sizeof chosen, options);
 	struct ranking *ranking = err ? NULL : PM_NEW(struct ranking, 1);
 	if (!ranking)
 		return err ?: pm_error_memory();
 	size_t main_event = pm_profile_main_event(profile);
 	const struct pm_event *event = &profile->events.at[main_event];
-	ranking->by = options.by;
-	(options.by == PM_TOP_THREAD ? rank_threads : rank_frames)(ranking, profile, main_event,
-								   options.weight);
+	ranking->by = chosen.by;
+	(chosen.by == PM_TOP_THREAD ? rank_threads : rank_frames)(ranking, profile, main_event,
+								  chosen.weight);
 	pm_sort(&ranking->rows, by_weight);
-	bool counted = options.weight == PM_WEIGHT_SAMPLES;
+	bool counted = chosen.weight == PM_WEIGHT_SAMPLES;
 	ranking->top =
 		(struct pm_top){ event->name, counted ? "samples" : event->unit,
 				 counted ? event->samples : event->period, ranking->rows.count };

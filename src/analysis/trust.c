@@ -19,16 +19,16 @@ const char *pm_stop_reason_name(enum pm_stop_reason reason)
 	return reason && reason < PM_COUNT(names) ? names[reason] : "";
 }
 
-// Each reason has one root, so its stacks lie together.
 static void count_stop(struct pm_profile *profile, const struct pm_location *root, int64_t samples)
 {
 	const struct pm_image *image = profile->images.at[root->offset >> 32].image;
-	struct pm_stop stop = { (uint32_t)root->offset, pm_object_of(image), 0 };
-	struct pm_stop *last =
-		profile->stops.count ? &profile->stops.at[profile->stops.count - 1] : NULL;
-	if ((last && last->reason == stop.reason && last->object == stop.object) ||
-	    pm_push(&profile->stops, stop))
-		profile->stops.at[profile->stops.count - 1].samples += samples;
+	struct pm_stop stop = { (uint32_t)root->offset, pm_object_of(image), samples };
+	PM_EACH(known, &profile->stops)
+		if (known->reason == stop.reason && known->object == stop.object) {
+			known->samples += samples;
+			return;
+		}
+	pm_push(&profile->stops, stop);
 }
 
 static void count_row(struct pm_profile *profile, const struct pm_row *row,
@@ -55,14 +55,15 @@ static void count_stacks(struct pm_profile *profile)
 {
 	const struct pm_row *row = profile->rows.at;
 	const struct pm_location *root = NULL;
+	// The unknown location sorts first.
+	bool has_unknown =
+		profile->locations.count && profile->locations.at->image->id == PM_UNKNOWN_IMAGE;
 	uint32_t unknown_depth = UINT32_MAX; // of the outermost unknown frame on the path
 	for (uint32_t i = 1; i < profile->stacks.count; i++) {
 		const struct pm_stack *stack = &profile->stacks.at[i];
 		if (!root || stack->depth == 1)
 			root = pm_leaf(profile, i);
-		// The unknown location sorts first.
-		bool unknown =
-			!stack->location && profile->locations.at->image->id == PM_UNKNOWN_IMAGE;
+		bool unknown = !stack->location && has_unknown;
 		if (stack->depth <= unknown_depth)
 			unknown_depth = unknown ? stack->depth : UINT32_MAX;
 		for (; row < profile->rows.at + profile->rows.count && row->key.stack == i; row++)

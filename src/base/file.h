@@ -19,6 +19,14 @@ static inline void pm_close_slot(const int *fd)
 		close(*fd);
 }
 
+// Hands on a descriptor that the scope owned.
+static inline int pm_take_fd(int *slot)
+{
+	int fd = *slot;
+	*slot = -1;
+	return fd;
+}
+
 static inline int64_t pm_nanoseconds(struct timespec time)
 {
 	return (int64_t)((uint64_t)time.tv_sec * PM_NS_PER_SECOND + (uint64_t)time.tv_nsec);

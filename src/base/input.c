@@ -68,8 +68,7 @@ struct pm_error *pm_input_spool(struct pm_input *input, const void *read)
 			return err ?: pm_error_scratch();
 	}
 	close(input->fd);
-	input->fd = scratch;
-	scratch = -1;
+	input->fd = pm_take_fd(&scratch);
 	input->seekable = true;
 	input->size = input->position;
 	return NULL;

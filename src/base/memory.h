@@ -98,8 +98,10 @@ void *pm_grow(void *items, size_t *capacity, size_t needed, size_t size);
 		length_ <= long_->count;                                                   \
 	})
 
+// NOLINTBEGIN(bugprone-macro-parentheses): item is declared here
 #define PM_EACH(item, vector) \
 	for (__auto_type item = (vector)->at; item && item < (vector)->at + (vector)->count; item++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Bytes being put together.
 struct pm_buffer {

@@ -119,9 +119,9 @@ static void print_summary(const struct pm_summary *summary)
 	print_field("command", summary->command);
 	time_t start = summary->start_unix_ns / 1000000000;
 	struct tm calendar;
-	if (start && gmtime_r(&start, &calendar))
-		strftime(text, sizeof text, "%F %T UTC", &calendar);
-	print_field("started", text);
+	if (start && gmtime_r(&start, &calendar) &&
+	    strftime(text, sizeof text, "%F %T UTC", &calendar))
+		print_field("started", text);
 	put_line(stdout, "%-9s %s, from %.6f to %.6f", "duration",
 		 format_weight((int64_t)summary->duration_ns, "nanoseconds", text),
 		 (double)(summary->first_sample_ns - summary->first_sample_ns % 1000) / 1e9,

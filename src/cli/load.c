@@ -30,7 +30,7 @@ static void show_progress(void *context, uint64_t done, uint64_t total)
 			100.0 * (double)done / (double)total);
 	else
 		fprintf(stderr, "\rperfmill: reading, %.0f MB\033[K", (double)done / 1e6);
-	fflush(stderr);
+	(void)fflush(stderr);
 }
 
 enum exit_status report_error(struct pm_error *error)

@@ -67,7 +67,7 @@ static enum exit_status run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	setvbuf(stderr, NULL, _IOLBF, 0);
+	(void)setvbuf(stderr, NULL, _IOLBF, 0);
 	enum exit_status status = run(argc, argv);
 	if (fflush(stdout) != 0 || ferror(stdout)) {
 		put_line(stderr,

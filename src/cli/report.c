@@ -109,7 +109,7 @@ static void print_other_events(const struct pm_profile *profile)
 void report_profile(const struct request *request, const struct pm_profile *profile,
 		    bool shows_one_event, const char *written)
 {
-	fflush(stdout);
+	(void)fflush(stdout); // main() reports a failure
 	const char *warning;
 	for (size_t i = 0; (warning = pm_profile_warning(profile, i)); i++)
 		put_line(stderr, "perfmill: warning: %s", warning);

@@ -63,17 +63,17 @@ static struct pm_error *check_not_input(const struct pm_profile *profile, const 
 }
 
 struct pm_error *pm_profile_write(const struct pm_profile *profile, const char *path,
-				  const struct pm_write_options *given)
+				  const struct pm_write_options *options)
 {
 	pm_out_of_memory = false;
-	struct pm_write_options options;
+	struct pm_write_options chosen;
 	const struct pm_format *format;
 	PM_CLEANUP(pm_output_deinit) struct pm_output output = { 0 };
 	struct pm_error *err;
-	if ((err = pm_options_copy(&options, sizeof options, given)) ||
-	    (err = pm_format_find(options.format, path, &format)) ||
+	if ((err = pm_options_copy(&chosen, sizeof chosen, options)) ||
+	    (err = pm_format_find(chosen.format, path, &format)) ||
 	    (err = check_not_input(profile, path)) || (err = pm_output_open(&output, path)))
 		return err;
-	((const struct entry *)format)->export(profile, &options, &output);
+	((const struct entry *)format)->export(profile, &chosen, &output);
 	return pm_error_settle(NULL) ?: pm_output_commit(&output);
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <time.h>
 
 struct pm_build_id pm_build_id_in_notes(const char *path)
 {
@@ -57,6 +58,16 @@ static const char *default_cache(struct pm_profile *profile)
 	return path ? pm_intern_bytes(&profile->strings, path, strlen(path)) : NULL;
 }
 
+static int64_t boot_time(void)
+{
+	struct timespec wall, uptime;
+	clock_gettime(CLOCK_REALTIME, &wall);
+	clock_gettime(CLOCK_MONOTONIC, &uptime);
+	// perf's clock starts a little before this one, and the two drift apart by less than this.
+	int64_t margin = PM_NS_PER_SECOND + pm_nanoseconds(uptime) / 1000;
+	return pm_nanoseconds(wall) - pm_nanoseconds(uptime) - margin;
+}
+
 struct pm_error *pm_finder_init(struct pm_finder *finder, struct pm_profile *profile,
 				const struct pm_read_options *options)
 {
@@ -71,6 +82,7 @@ struct pm_error *pm_finder_init(struct pm_finder *finder, struct pm_profile *pro
 		.running_kernel = pm_build_id_in_notes("/sys/kernel/notes"),
 	};
 	uname(&finder->host);
+	finder->boot_unix_ns = boot_time();
 	struct pm_error *err = check_folder(options->sysroot) ?: check_folder(options->buildid_dir);
 	for (const char *const *dir = finder->symbol_dirs; !err && *dir; dir++)
 		err = check_folder(*dir);

@@ -16,10 +16,10 @@
 
 struct piece {
 	struct pm_cursor stored;
-	uint32_t method;
 	uint64_t size;
 	size_t name, offset;
 	uint8_t *to;
+	uint32_t method;
 	bool damaged;
 };
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/sort.h"
 
+#include <ctype.h>
 #include <sys/mman.h>
 
 #define MAGIC 0x4a695444
@@ -204,6 +205,10 @@ static void find_line(const struct function *function, uint64_t offset, struct p
 			line->line = number;
 		}
 	}
+	// Some versions of V8 write stray memory in place of the name.
+	for (size_t i = 0; i < nearest_file.length; i++)
+		if (iscntrl((unsigned char)nearest_file.at[i]))
+			return;
 	line->file = pm_intern_text(strings, nearest_file.at, nearest_file.length);
 }
 

@@ -32,9 +32,8 @@ struct pm_kallsyms *pm_kallsyms_open(const char *path)
 	PM_AUTO_CLOSE int fd = pm_open_regular(path, NULL);
 	struct pm_kallsyms *kallsyms = fd < 0 ? NULL : PM_NEW(struct pm_kallsyms, 1);
 	if (kallsyms) {
-		kallsyms->fd = fd;
+		kallsyms->fd = pm_take_fd(&fd);
 		kallsyms->unfinished_line.at = "";
-		fd = -1;
 	}
 	return kallsyms;
 }
@@ -101,8 +100,7 @@ static bool read_piece(struct pm_kallsyms *kallsyms)
 	kallsyms->unfinished_line = rest;
 	if (got != (ssize_t)room) {
 		read_line(kallsyms, rest);
-		close(kallsyms->fd);
-		kallsyms->fd = -1;
+		close(pm_take_fd(&kallsyms->fd));
 	}
 	return true;
 }

@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <glob.h>
-#include <time.h>
 
 // Covers what perf takes to finish a recording, and the gap between its clock and ours.
 #define CLOCK_SLACK_NS (2 * (int64_t)PM_NS_PER_SECOND)
@@ -55,14 +54,8 @@ static void try_map(struct search *search, char *path)
 static int64_t birth_time(const struct pm_finder *finder, const struct pm_image *image)
 {
 	int64_t offset = image->source->clock_offset_ns;
-	struct timespec wall, uptime;
-	if (!pm_is_other_host(finder, image->source) && clock_gettime(CLOCK_REALTIME, &wall) == 0 &&
-	    clock_gettime(CLOCK_MONOTONIC, &uptime) == 0) {
-		// The kernel's two clocks drift apart by less than this.
-		int64_t drift = pm_nanoseconds(uptime) / 1000;
-		int64_t boot = pm_nanoseconds(wall) - pm_nanoseconds(uptime) - drift;
-		offset = offset ? PM_MIN(offset, boot) : 0;
-	}
+	if (offset && !pm_is_other_host(finder, image->source))
+		offset = PM_MIN(offset, finder->boot_unix_ns);
 	return offset ? PM_MAX((int64_t)((uint64_t)offset + image->key.born), 0) : 0;
 }
 
@@ -128,10 +121,22 @@ static void try_by_content(struct search *search, const char *folder)
 		try_map(search, pm_sprintf("%s", only));
 }
 
+// Of the processes that had a pid, only the last can have its map.
+static bool has_successor(const struct pm_profile *profile, const struct pm_image *image)
+{
+	PM_EACH(entry, &profile->images)
+		if (entry->key.path == image->key.path && entry->key.source == image->key.source &&
+		    entry->key.born > image->key.born)
+			return true;
+	return false;
+}
+
 enum pm_object_status pm_perf_map_answer(struct pm_queries *queries, const char **file)
 {
 	const struct pm_finder *finder = queries->symbolizer->finder;
 	const struct pm_image *image = queries->image;
+	if (has_successor(finder->profile, image))
+		return PM_OBJECT_MISMATCH;
 	struct search search = { .queries = queries, .finder = finder };
 	for (const char *const *dir = finder->symbol_dirs; *dir; dir++)
 		try_map(&search, pm_sprintf("%s/%s", *dir, pm_base_name(image->key.path)));

@@ -63,7 +63,8 @@ static void search_unlisted(struct search *search, Dwarf *dwarf)
 void pm_units_find(Dwarf *dwarf, const uint64_t *addresses, const bool *wanted, size_t count,
 		   Dwarf_Off *units)
 {
-	struct search search = { .addresses = addresses, .count = count, .units = units };
+	struct search search = { .addresses = addresses, .count = count };
+	search.units = units;
 	search_index(&search, dwarf);
 	bool complete = true;
 	for (size_t i = 0; i < count; i++)

@@ -2,6 +2,7 @@
 #ifndef PM_PERFDATA_FILES_H
 #define PM_PERFDATA_FILES_H
 
+#include "object/finder.h"
 #include "perfdata/metadata.h"
 #include "profile/profile.h"
 
@@ -29,9 +30,10 @@ struct pm_path_holder {
 	uint32_t file;
 };
 
-// Set profile and metadata, and zero the rest.
+// Set profile, finder and metadata, and zero the rest.
 struct pm_files {
 	struct pm_profile *profile;
+	const struct pm_finder *finder;
 	const struct pm_metadata *metadata;
 	PM_TABLE(struct pm_mapped_file) mapped;
 	PM_TABLE(struct pm_path_holder) holders;

@@ -47,14 +47,9 @@ static struct pm_range count_threads(const struct pm_scan *scan, struct pm_summa
 
 static void add_times(const struct pm_scan *scan, struct pm_range times, struct pm_summary *summary)
 {
-	const struct pm_metadata *metadata = &scan->shared.metadata;
-	struct pm_source *source = metadata->source;
+	const struct pm_source *source = scan->shared.metadata.source;
 	if (times.first > times.last)
 		return;
-	// The file was saved soon after its last sample.
-	if (!metadata->has_clock_data && source->saved_unix_ns)
-		source->clock_offset_ns =
-			(int64_t)((uint64_t)source->saved_unix_ns - scan->sample_times.last);
 	int64_t start = source->clock_offset_ns
 				? (int64_t)((uint64_t)source->clock_offset_ns + times.first)
 				: 0;
@@ -126,7 +121,9 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, const char *path)
 		.shared.reading = reading,
 		.shared.stitcher = reading->options.stitch ? &stitcher : NULL,
 		.shared.history.files = &scan.files,
-		.files = { .profile = profile, .metadata = &scan.shared.metadata },
+		.files = { .profile = profile,
+			   .finder = &reading->finder,
+			   .metadata = &scan.shared.metadata },
 		.workers = PM_NEW(struct pm_worker, pm_pool_size(reading->pool)),
 	};
 	struct pm_source *source = pm_profile_alloc(profile, sizeof *source);

@@ -198,6 +198,11 @@ static struct pm_error *release(struct pm_scan *scan, uint64_t horizon)
 	struct pm_error *err = pm_batches_drain(&scan->batches) ?: pm_bind_events(scan);
 	if (err)
 		return err;
+	// Without clock data, all that is known is that the file was saved after its last sample.
+	struct pm_source *source = shared->metadata.source;
+	if (!shared->metadata.has_clock_data && source->saved_unix_ns)
+		source->clock_offset_ns =
+			(int64_t)((uint64_t)source->saved_unix_ns - scan->sample_times.last);
 	shared->times = pm_selected_times(&shared->reading->selection, scan->sample_times);
 	for (size_t is_64_bit = 0; is_64_bit < PM_COUNT(shared->arches); is_64_bit++)
 		shared->arches[is_64_bit] = pm_arch_find(kernel_arch(scan), is_64_bit);

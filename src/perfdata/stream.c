@@ -40,7 +40,8 @@ static struct pm_error *flush(struct walk *walk, struct lane *lane)
 		lane->has_samples ? walk->sink->chunk(walk->sink->context, &chunk) : NULL;
 	size_t skipped = PM_MIN(lane->skip, lane->filled - lane->walked),
 	       used = lane->walked + skipped;
-	memmove(chunk.bytes, lane->bytes + used, lane->filled - used);
+	if (used < lane->filled)
+		memmove(chunk.bytes, lane->bytes + used, lane->filled - used);
 	*lane = (struct lane){ .bytes = chunk.bytes,
 			       .filled = lane->filled - used,
 			       .offset = lane->offset + used,

@@ -33,7 +33,7 @@ def corpus(name):
 @functools.cache
 def _may_record(scope):
     with tempfile.TemporaryDirectory() as folder:
-        command = [tool("perf"), "record", "-q", "-N", "-e", "cpu-clock", *scope]
+        command = [tool("perf"), "record", "-q", "-N", "-e", "cpu-clock", "-g", *scope]
         command += ["-o", f"{folder}/perf.data", "--", "true"]
         return subprocess.run(command, capture_output=True).returncode == 0
 
