@@ -10,7 +10,7 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 target_link_options(out_of_memory_test PRIVATE
-  -Wl,--wrap=calloc,--wrap=reallocarray,--wrap=vasprintf)
+  -Wl,--wrap=malloc,--wrap=aligned_alloc,--wrap=vasprintf)
 
 add_test(NAME end_to_end COMMAND /usr/bin/python3 -m pytest --numprocesses=auto
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -11,25 +11,30 @@ void *pm_allocated(void *memory)
 	return memory;
 }
 
-// Faulting in small pages costs more than filling them.
-static void *prefer_huge_pages(void *memory, size_t size)
+// Large blocks get huge pages, as faulting in small ones costs more than filling them.
+void *pm_alloc_raw(size_t count, size_t size)
 {
-	const size_t page = 4 * PM_KIB;
-	if (memory && size >= 2 * PM_MIB) {
-		size_t lead = (uintptr_t)memory % page;
-		madvise((uint8_t *)memory - lead, size + lead, MADV_HUGEPAGE);
-	}
+	const size_t huge_page = 2 * PM_MIB;
+	size_t total;
+	if (__builtin_mul_overflow(count, size, &total) || total > PTRDIFF_MAX)
+		return pm_allocated(NULL);
+	if (total < huge_page / 2)
+		return pm_allocated(malloc(total + !total));
+	total = (total + huge_page - 1) / huge_page * huge_page;
+	void *memory = aligned_alloc(huge_page, total);
+	if (memory)
+		madvise(memory, total, MADV_HUGEPAGE);
 	return pm_allocated(memory);
 }
 
+// calloc() would leave pages that are read before they are written to fault twice, the second time
+// interrupting every other thread. The compiler turns malloc() and memset() into that.
 void *pm_alloc(size_t count, size_t size)
 {
-	return prefer_huge_pages(calloc(count ? count : 1, size), count * size);
-}
-
-void *pm_alloc_raw(size_t count, size_t size)
-{
-	return prefer_huge_pages(reallocarray(NULL, count ? count : 1, size), count * size);
+	void *memory = pm_alloc_raw(count, size);
+	if (memory)
+		explicit_bzero(memory, count * size);
+	return memory;
 }
 
 char *pm_vsprintf(const char *format, va_list arguments)
@@ -50,9 +55,12 @@ char *pm_sprintf(const char *format, ...)
 void *pm_grow(void *items, size_t *capacity, size_t needed, size_t size)
 {
 	size_t roomy = PM_MAX(needed, 2 * *capacity + 8);
-	void *grown = prefer_huge_pages(reallocarray(items, roomy, size), roomy * size);
+	void *grown = pm_alloc_raw(roomy, size);
 	if (!grown)
 		return items;
+	if (items)
+		memcpy(grown, items, *capacity * size);
+	free(items);
 	*capacity = roomy;
 	return grown;
 }

@@ -121,6 +121,27 @@ PM_INLINE void *pm_index_find(const struct pm_index *index, struct pm_probe *pro
 		found_ ? (uint32_t)(found_ - (table)->at) : 0;         \
 	})
 
+PM_INLINE void pm_index_prefetch(const struct pm_index *index, uint32_t hash, const void *items,
+				 size_t item_size, bool item)
+{
+	if (!index->slots)
+		return;
+	const uint64_t *slot = &index->slots[hash & index->mask];
+	if (!item)
+		__builtin_prefetch(slot);
+	else if (*slot)
+		__builtin_prefetch((const uint8_t *)items + ((uint32_t)*slot - 1) * item_size);
+}
+
+// A look-up misses the cache twice: at the index and at the item. For many keys, a round with item
+// false and then one with it true lets all those misses overlap.
+#define pm_table_prefetch(table, item, ...)                                               \
+	({                                                                                \
+		__typeof__((table)->at->key) wanted_ = (__VA_ARGS__);                     \
+		pm_index_prefetch(&(table)->index, pm_hash_key(&wanted_, sizeof wanted_), \
+				  (table)->at, sizeof *(table)->at, item);                \
+	})
+
 // Ends look-ups; the items stay.
 #define pm_table_seal(table) (free((table)->index.slots), (table)->index = (struct pm_index){ 0 })
 

@@ -322,7 +322,7 @@ static void write_gzip(struct pm_output *output, const struct pm_buffer *plain)
 	struct libdeflate_compressor *compressor =
 		pm_allocated(libdeflate_alloc_compressor(COMPRESSION_LEVEL));
 	size_t room = compressor ? libdeflate_gzip_compress_bound(compressor, plain->count) : 0;
-	PM_AUTO_FREE void *packed = pm_allocated(malloc(room + 1));
+	PM_AUTO_FREE void *packed = pm_alloc_raw(room, 1);
 	if (compressor && packed)
 		pm_output_write(output, packed,
 				libdeflate_gzip_compress(compressor, plain->at, plain->count,

@@ -7,8 +7,8 @@
 
 #include "perfdata/container.h"
 
-// Samples of this size are worth skipping.
-#define PM_LARGE_SAMPLE (8 * PM_KIB)
+// Smaller samples are copied faster than they are skipped.
+#define PM_LARGE_SAMPLE (12 * PM_KIB)
 
 // bytes stands for the input from offset on, starts with a record, and is filled up to *filled.
 // This fills it on to end, or to the input's, but only the starts of large samples are valid.

@@ -74,8 +74,11 @@ static struct chain split_chain(const struct pm_stack_builder *builder,
 {
 	struct pm_cursor c = sample->chain, none = { c.at, c.at, c.swap, false };
 	struct chain chain = { { none, none, none }, 0 };
-	for (;;) {
-		struct pm_cursor run = take_run(&c);
+	for (bool marked = false;; marked = true) {
+		// Nothing follows the user's part, so there a marker's value is just a stray
+		// address.
+		struct pm_cursor run =
+			marked && side == USER ? pm_take_part(&c, pm_left(&c)) : take_run(&c);
 		chain.depth += length_of(&run);
 		if (!pm_left(&chain.parts[side]))
 			chain.parts[side] = run;
@@ -96,8 +99,12 @@ static struct chain split_chain(const struct pm_stack_builder *builder,
 
 PM_INLINE void add(struct pm_stack_builder *builder, pm_space space, uint64_t address, unsigned use)
 {
-	builder->sites[builder->count++] =
-		pm_resolve(&builder->resolver, space, address, use)->site;
+	if (builder->count)
+		builder->sites[builder->count] =
+			pm_resolve(&builder->resolver, space, address, use)->site;
+	else
+		builder->leaf = pm_locate(&builder->resolver, space, address);
+	builder->count++;
 }
 
 static void add_callers(struct pm_stack_builder *builder, pm_space space,
@@ -160,6 +167,8 @@ static void add_unwound(struct pm_stack_builder *builder, const struct pm_sample
 	}
 	if (has_leaf)
 		add(builder, context->user, sample->ip, PM_INTERRUPTED);
+	else if (!first && builder->unwound.count)
+		builder->leaf = builder->resolver.tally->sites.at[builder->sites[0]].key;
 	builder->count = PM_MAX(builder->count, first + builder->unwound.count);
 }
 
@@ -226,17 +235,19 @@ void pm_build_stack(struct pm_stack_builder *builder, const struct pm_sample_rec
 			builder->stop = PM_STOP_DEPTH_LIMIT;
 	}
 	if (!builder->count)
-		builder->sites[builder->count++] = PM_UNKNOWN_SITE;
+		add(builder, PM_EMPTY_SPACE, 0, PM_INTERRUPTED);
 }
 
-uint32_t pm_intern_stack(struct pm_stack_builder *builder)
+struct pm_leaf pm_intern_callers(struct pm_stack_builder *builder)
 {
 	struct pm_tally *tally = builder->resolver.tally;
 	size_t count = builder->count;
 	if (builder->stop) {
-		uint64_t image = tally->sites.at[builder->sites[count - 1]].key.image;
+		uint64_t image = count > 1 ? tally->sites.at[builder->sites[count - 1]].key.image
+					   : builder->leaf.image;
 		builder->sites[count++] = pm_tally_site(tally, PM_TRUNCATED_IMAGE,
 							pm_stop_offset(builder->stop, image));
 	}
-	return pm_tree_path(&tally->stacks, builder->sites, count);
+	return (struct pm_leaf){ builder->leaf,
+				 pm_tree_path(&tally->stacks, builder->sites + 1, count - 1) };
 }

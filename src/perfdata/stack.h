@@ -11,7 +11,9 @@ struct pm_stack_builder {
 	const struct pm_deferred *deferred;
 	const struct pm_arch *arches[2]; // for 32-bit and 64-bit tasks; NULL if not supported
 
-	// The last stack: its sites, innermost first, and why it stops short or 0.
+	// The last stack: its sites, innermost first, and why it stops short or 0. The innermost
+	// is only in leaf.
+	struct pm_site_key leaf;
 	uint32_t *sites;
 	size_t count;
 	enum pm_stop_reason stop;
@@ -27,7 +29,7 @@ void pm_stack_builder_deinit(struct pm_stack_builder *builder);
 
 void pm_build_stack(struct pm_stack_builder *builder, const struct pm_sample_record *sample,
 		    const struct pm_context *context);
-// Interns the last stack, under a root that says why it stops if it does.
-uint32_t pm_intern_stack(struct pm_stack_builder *builder);
+// Interns the last stack's callers, under a root that says why it stops if it does.
+struct pm_leaf pm_intern_callers(struct pm_stack_builder *builder);
 
 #endif

@@ -48,70 +48,84 @@ static void change_thread(struct pm_worker *worker, const struct pm_shared *shar
 						       : (struct pm_thread){ comm, -1, -1 });
 }
 
-struct sampled_stack {
-	uint32_t node;
+// One record, which may count for several events.
+struct sample {
+	struct pm_sample_record fields;
+	uint64_t moment;
+	bool has_stack;
+	struct pm_leaf leaf;
 	uint32_t cut_at; // the stitcher's frame, if the stack waits for it
 };
 
-static struct sampled_stack find_stack(struct pm_worker *worker, const struct pm_shared *shared,
-				       const struct pm_sample_record *sample)
+static void find_stack(struct pm_worker *worker, const struct pm_shared *shared,
+		       struct sample *sample)
 {
 	struct pm_stack_builder *builder = &worker->builder;
-	struct sampled_stack stack = { 0 };
-	worker->first_time = PM_MIN(worker->first_time, sample->time);
-	worker->last_time = PM_MAX(worker->last_time, sample->time);
-	pm_build_stack(builder, sample, &worker->context);
+	const struct pm_sample_record *fields = &sample->fields;
+	pm_build_stack(builder, fields, &worker->context);
+	sample->cut_at = 0;
 	if (shared->stitcher && builder->unwound.count) {
-		uint32_t outermost = pm_stitcher_learn(shared->stitcher, worker->tally, sample->tid,
+		uint32_t outermost = pm_stitcher_learn(shared->stitcher, worker->tally, fields->tid,
 						       &builder->unwound, !builder->stop);
 		if (outermost && builder->stop == PM_STOP_DUMP_TOO_SHORT) {
-			stack.cut_at = outermost;
+			sample->cut_at = outermost;
 			builder->stop = 0;
 		}
 	}
-	stack.node = pm_intern_stack(builder);
-	return stack;
+	sample->leaf = pm_intern_callers(builder);
+	sample->has_stack = true;
+	worker->first_time = PM_MIN(worker->first_time, fields->time);
+	worker->last_time = PM_MAX(worker->last_time, fields->time);
 }
 
-// The first of a sample's events to count has the stack built, and the others share it.
-static void count(struct pm_worker *worker, const struct pm_shared *shared,
-		  const struct pm_sample_record *sample, uint64_t moment,
-		  const struct pm_attr *attr, uint64_t period, struct sampled_stack *stack)
+static bool is_selected(struct pm_worker *worker, const struct pm_shared *shared,
+			const struct sample *sample)
 {
-	if (attr->event == PM_NO_ID || sample->time < shared->times.first ||
-	    sample->time > shared->times.last ||
-	    !pm_ranges_pass(&shared->reading->selection.cpus, sample->cpu))
+	const struct pm_sample_record *fields = &sample->fields;
+	if (fields->time < shared->times.first || fields->time > shared->times.last ||
+	    !pm_ranges_pass(&shared->reading->selection.cpus, fields->cpu))
+		return false;
+	if (fields->tid != worker->id.tid || fields->pid != worker->id.pid ||
+	    sample->moment < worker->context.since || sample->moment > worker->context.last)
+		change_thread(worker, shared, (struct pm_thread_id){ fields->pid, fields->tid },
+			      sample->moment);
+	return worker->thread != PM_NO_ID;
+}
+
+static void count(struct pm_worker *worker, const struct pm_shared *shared, struct sample *sample,
+		  uint32_t event, uint64_t period)
+{
+	if (event == PM_NO_ID || !is_selected(worker, shared, sample))
 		return;
-	if (sample->tid != worker->id.tid || sample->pid != worker->id.pid ||
-	    moment < worker->context.since || moment > worker->context.last)
-		change_thread(worker, shared, (struct pm_thread_id){ sample->pid, sample->tid },
-			      moment);
-	if (worker->thread == PM_NO_ID)
-		return;
-	if (!stack->node)
-		*stack = find_stack(worker, shared, sample);
-	struct pm_row_key row = { stack->node, worker->thread, attr->event, 0 };
-	if (stack->cut_at)
-		pm_stitcher_hold(shared->stitcher, row, stack->cut_at, period);
-	else
-		pm_tally_add(worker->tally, row, 1, period);
+	if (!sample->has_stack)
+		find_stack(worker, shared, sample);
+	if (sample->cut_at) {
+		struct pm_row_key row = { pm_tally_stack(worker->tally, sample->leaf),
+					  worker->thread, event, 0 };
+		pm_stitcher_hold(shared->stitcher, row, sample->cut_at, period);
+	} else {
+		pm_tally_queue(
+			worker->tally,
+			(struct pm_queued_sample){ sample->leaf, worker->thread, event, period });
+	}
 }
 
 static void add_sample(struct pm_worker *worker, const struct pm_shared *shared,
-		       struct pm_batch *batch, struct pm_sample_record *sample, uint64_t moment)
+		       struct pm_batch *batch, struct sample *sample)
 {
-	struct sampled_stack stack = { 0 };
-	if (!pm_attr_reads_counters(sample->attr)) {
-		count(worker, shared, sample, moment, sample->attr, sample->period, &stack);
+	struct pm_sample_record *fields = &sample->fields;
+	sample->has_stack = false;
+	if (!pm_attr_reads_counters(fields->attr)) {
+		count(worker, shared, sample, fields->attr->event, fields->period);
 		return;
 	}
-	for (struct pm_counter counter; pm_take_counter(sample, &counter);) {
-		uint64_t previous = pm_totals_exchange(&batch->totals, sample, counter);
+	for (struct pm_counter counter; pm_take_counter(fields, &counter);) {
+		uint64_t previous = pm_totals_exchange(&batch->totals, fields, counter);
 		const struct pm_attr *attr = pm_attr_with_id(&shared->metadata.attrs, counter.id);
 		// A total that falls belongs to a new thread with an old tid.
 		uint64_t growth = counter.total - (counter.total < previous ? 0 : previous);
 		if (attr && growth)
-			count(worker, shared, sample, moment, attr, growth, &stack);
+			count(worker, shared, sample, attr->event, growth);
 	}
 }
 
@@ -120,22 +134,24 @@ struct pm_error *pm_worker_run(struct pm_worker *worker, const struct pm_shared 
 {
 	if (!start(worker, shared))
 		return pm_error_memory();
-	struct pm_cursor c = pm_cursor(bytes, batch->size, swap);
+	struct pm_cursor records = pm_cursor(bytes, batch->size, swap);
 	uint64_t position = batch->first_sample;
-	for (struct pm_record record; pm_take_record(&c, &record);) {
+	for (struct pm_record record; pm_take_record(&records, &record);) {
 		if (record.type != PERF_RECORD_SAMPLE)
 			continue;
-		position++;
+		struct sample sample;
+		sample.moment = position++;
 		const struct pm_attr *attr =
 			pm_attr_of_sample(&shared->metadata.attrs, record.body);
-		struct pm_sample_record sample;
 		if (!attr)
 			continue;
-		if (!pm_sample_decode(attr, &record, &sample))
+		if (!pm_sample_decode(attr, &record, &sample.fields))
 			return pm_error_damaged(batch->name,
 						"a sample is too short for its fields");
-		add_sample(worker, shared, batch, &sample,
-			   shared->history.moments_are_times ? sample.time : position - 1);
+		if (shared->history.moments_are_times)
+			sample.moment = sample.fields.time;
+		add_sample(worker, shared, batch, &sample);
 	}
+	pm_tally_flush(worker->tally);
 	return NULL;
 }

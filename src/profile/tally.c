@@ -33,3 +33,38 @@ void pm_tally_add(struct pm_tally *tally, struct pm_row_key key, uint64_t count,
 		row->period += period;
 	}
 }
+
+uint32_t pm_tally_stack(struct pm_tally *tally, struct pm_leaf leaf)
+{
+	return pm_tree_child(&tally->stacks, leaf.callers, pm_table_id(&tally->sites, leaf.site));
+}
+
+void pm_tally_flush(struct pm_tally *tally)
+{
+	const struct pm_queued_sample *samples = tally->queue;
+	const size_t count = tally->queued;
+	struct pm_edge edges[PM_TALLY_QUEUE];
+	struct pm_row_key rows[PM_TALLY_QUEUE];
+	tally->queued = 0;
+
+	for (int item = 0; item < 2; item++)
+		for (size_t i = 0; i < count; i++)
+			pm_table_prefetch(&tally->sites, item, samples[i].leaf.site);
+	for (size_t i = 0; i < count; i++)
+		edges[i] = (struct pm_edge){ samples[i].leaf.callers,
+					     pm_table_id(&tally->sites, samples[i].leaf.site) };
+
+	for (int item = 0; item < 2; item++)
+		for (size_t i = 0; i < count; i++)
+			pm_table_prefetch(&tally->stacks.nodes, item, edges[i]);
+	for (size_t i = 0; i < count; i++)
+		rows[i] = (struct pm_row_key){ pm_tree_child(&tally->stacks, edges[i].parent,
+							     edges[i].label),
+					       samples[i].thread, samples[i].event, 0 };
+
+	for (int item = 0; item < 2; item++)
+		for (size_t i = 0; i < count; i++)
+			pm_table_prefetch(&tally->rows, item, rows[i]);
+	for (size_t i = 0; i < count; i++)
+		pm_tally_add(tally, rows[i], 1, samples[i].period);
+}

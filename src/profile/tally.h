@@ -22,12 +22,27 @@ struct pm_thread_entry {
 // The site of every address outside known code.
 #define PM_UNKNOWN_SITE 0
 
+// A sample whose innermost frame has not been looked up. Those vary far more than callers do.
+struct pm_leaf {
+	struct pm_site_key site;
+	uint32_t callers; // their stack
+};
+
+struct pm_queued_sample {
+	struct pm_leaf leaf;
+	uint32_t thread, event;
+	uint64_t period;
+};
+
+#define PM_TALLY_QUEUE 64
+
 struct pm_tally {
+	struct pm_queued_sample queue[PM_TALLY_QUEUE];
+	size_t queued;
 	PM_TABLE(struct pm_site) sites;
 	PM_TABLE(struct pm_thread_entry) threads;
 	struct pm_tree stacks; // labelled with sites
 	PM_TABLE(struct pm_row) rows;
-	char gap[64]; // tallies lie side by side, and must not share a cache line
 };
 
 // Deinitialize it even after a failure.
@@ -37,6 +52,18 @@ void pm_tally_deinit(struct pm_tally *tally);
 uint32_t pm_tally_site(struct pm_tally *tally, uint32_t image, uint64_t offset);
 uint32_t pm_tally_thread(struct pm_tally *tally, struct pm_thread thread);
 void pm_tally_add(struct pm_tally *tally, struct pm_row_key key, uint64_t count, uint64_t period);
+
+uint32_t pm_tally_stack(struct pm_tally *tally, struct pm_leaf leaf);
+// Adds the queued samples, with their cache misses overlapping.
+void pm_tally_flush(struct pm_tally *tally);
+
+// Adds a sample, at the latest at the next flush.
+PM_INLINE void pm_tally_queue(struct pm_tally *tally, struct pm_queued_sample sample)
+{
+	tally->queue[tally->queued++] = sample;
+	if (tally->queued == PM_TALLY_QUEUE)
+		pm_tally_flush(tally);
+}
 
 // Replaces the profile's locations, stacks, threads and rows, and empties the tallies. Locations
 // that the profile had before keep their lines.

@@ -12,7 +12,7 @@ bool pm_resolver_init(struct pm_resolver *resolver, const struct pm_spaces *spac
 		.binaries = binaries,
 		.tally = tally,
 		.cache = PM_NEW(struct pm_resolved, CACHE_SIZE),
-		.spans = PM_NEW(struct pm_jit_code, CACHE_SIZE),
+		.spans = pm_alloc_raw(CACHE_SIZE, sizeof(struct pm_jit_code)),
 	};
 	return resolver->cache && resolver->spans;
 }

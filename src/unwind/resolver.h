@@ -82,6 +82,17 @@ PM_INLINE const struct pm_resolved *pm_resolve(struct pm_resolver *resolver, pm_
 	return entry;
 }
 
+// Where an interrupted instruction lies, without making it a site or taking room in the cache.
+PM_INLINE struct pm_site_key pm_locate(struct pm_resolver *resolver, pm_space space,
+				       uint64_t address)
+{
+	const struct pm_piece *piece = pm_space_find(resolver->spaces, space, address);
+	if (piece && !piece->image->jitdump)
+		return (struct pm_site_key){ address - piece->bias, piece->image->id };
+	uint32_t site = pm_resolve(resolver, space, address, PM_INTERRUPTED)->site;
+	return resolver->tally->sites.at[site].key;
+}
+
 // The whole row behind an answer to PM_UNWINDING whose step goes on. NULL if memory ran out.
 const struct pm_unwind_row *pm_resolver_row(struct pm_resolver *resolver,
 					    const struct pm_resolved *entry);

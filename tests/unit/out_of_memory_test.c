@@ -23,8 +23,8 @@ static bool fails(void)
 		return fails() ? (failure) : __real_##name(__VA_ARGS__); \
 	}
 
-WRAP(void *, calloc, NULL, (size_t count, size_t size), count, size)
-WRAP(void *, reallocarray, NULL, (void *old, size_t count, size_t size), old, count, size)
+WRAP(void *, malloc, NULL, (size_t size), size)
+WRAP(void *, aligned_alloc, NULL, (size_t alignment, size_t size), alignment, size)
 WRAP(int, vasprintf, -1, (char **text, const char *format, va_list list), text, format, list)
 // NOLINTEND(bugprone-reserved-identifier)
 
