@@ -42,7 +42,8 @@ static bool is_recorded_inode(const struct pm_finder *finder, const struct pm_so
 	if (inode->number != status->st_ino)
 		return false;
 	long generation = 0;
-	if (inode->generation && ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 && generation)
+	// perf inject gives every file that it makes the generation 1.
+	if (inode->generation > 1 && ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 && generation)
 		return (uint32_t)generation == (uint32_t)inode->generation;
 	return !other_host || on_recorded_device(inode, status);
 }
