@@ -28,7 +28,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
-  libelf libdw>=0.188 libzstd libdeflate liblzma libxxhash libpcre2-8)
+  libelf libdw>=0.188 libzstd libdeflate liblzma zlib libxxhash libpcre2-8)
 find_library(IBERTY iberty REQUIRED)
 set(dependencies PkgConfig::LIBS ${IBERTY} Threads::Threads ${CMAKE_DL_LIBS})
 

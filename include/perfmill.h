@@ -87,6 +87,11 @@ struct pm_read_options {
 
 	// Threads of one name are added together unless this is set.
 	bool keep_threads;
+	// Keep each sample's time, thread and CPU, as formats with a timeline need. Memory then
+	// follows the samples rather than the distinct stacks.
+	bool timeline;
+	// Keep the frames that a pprof input's drop_frames hides from reports, to write it again.
+	bool keep_dropped_frames;
 	// Complete stacks whose dump was too short from other samples of the same thread.
 	bool stitch;
 
@@ -95,7 +100,7 @@ struct pm_read_options {
 	void *progress_context;
 };
 
-// Reads count recordings into one profile. "-" is standard input.
+// Reads count inputs into one profile. Each is told by its content. "-" is standard input.
 struct pm_error *pm_profile_read(const char *const *paths, size_t count,
 				 const struct pm_read_options *options, struct pm_profile **out);
 void pm_profile_destroy(struct pm_profile *profile);
@@ -107,8 +112,8 @@ void pm_profile_destroy(struct pm_profile *profile);
 // Strings are empty and numbers 0 where the recording does not say. With several inputs, the
 // strings describe the first.
 struct pm_summary {
-	const char *format; // "perf.data"
-	const char *layout; // "file", "pipe" or "directory"
+	const char *format; // "perf.data", "pprof", "script", "folded" and so on
+	const char *layout; // of a recording: "file", "pipe" or "directory"
 	const char *hostname, *kernel_release, *arch, *cpu;
 	const char *perf_version, *command;
 	int64_t start_unix_ns;
@@ -124,6 +129,7 @@ enum pm_call_graph {
 	PM_CALL_GRAPH_FRAME_POINTER,
 	PM_CALL_GRAPH_BRANCH_STACK,
 	PM_CALL_GRAPH_DWARF,
+	PM_CALL_GRAPH_GIVEN, // by another tool
 };
 
 struct pm_event {
@@ -134,6 +140,9 @@ struct pm_event {
 	int64_t interval; // the period asked for, or 0 if the kernel varied it
 	enum pm_call_graph call_graph;
 	uint32_t stack_dump_size; // with PM_CALL_GRAPH_DWARF
+	// From a pprof input, else empty: the sample types of period and, if it has one, of
+	// samples.
+	const char *pprof_type, *pprof_count_type;
 };
 
 enum pm_object_status {
@@ -153,7 +162,13 @@ struct pm_object {
 	int64_t samples; // with their innermost frame here, over all events
 };
 
-// All samples of one event with the same stack and thread.
+// It has a text or else a number.
+struct pm_label {
+	const char *key, *text, *unit;
+	int64_t number;
+};
+
+// All samples of one event with the same stack, thread and labels.
 struct pm_sample {
 	size_t event;
 	const char *comm;
@@ -161,6 +176,10 @@ struct pm_sample {
 	int64_t count, period;
 	uint32_t stack;	   // for pm_profile_stack()
 	uint32_t inferred; // how many addresses at the root's end come from stitching
+	int32_t cpu;	   // -1 without pm_read_options.timeline
+	uint64_t time_ns;  // 0 without it
+	const struct pm_label *labels;
+	size_t label_count;
 };
 
 struct pm_frame {
@@ -184,7 +203,8 @@ bool pm_profile_sample(const struct pm_profile *profile, size_t index, struct pm
 // Stores up to capacity frames, innermost first, and returns how many the stack has.
 size_t pm_profile_stack(const struct pm_profile *profile, uint32_t stack, struct pm_frame *frames,
 			size_t capacity);
-// The event that an output with room for one shows: the first with samples.
+// The event that an output with room for one shows: the first with samples, or a pprof
+// input's default.
 size_t pm_profile_main_event(const struct pm_profile *profile);
 // "ok", "no-debug-info", "no-symbols", "missing" or "mismatch".
 const char *pm_object_status_name(enum pm_object_status status);
@@ -202,6 +222,7 @@ enum pm_stop_reason {
 	PM_STOP_BAD_ADDRESS,	 // the way led to an address outside all known code
 	PM_STOP_DEPTH_LIMIT,	 // kernel.perf_event_max_stack
 	PM_STOP_UNKNOWN_CPU,	 // perfmill cannot unwind this architecture
+	PM_STOP_UNSTATED,	 // the input has the root [truncated], and no more
 };
 
 struct pm_stop {
@@ -286,6 +307,7 @@ struct pm_format {
 	const char *const *endings; // of file names, NULL-terminated; the first is the usual one
 	bool text;
 	bool all_events; // otherwise it holds the main event only
+	bool timeline;	 // it needs pm_read_options.timeline
 };
 
 const struct pm_format *pm_format(size_t index);

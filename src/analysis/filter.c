@@ -99,9 +99,9 @@ static void copy_stacks(struct pass *pass)
 			pass->by_stack[stack->parent] | pass->by_location[stack->location];
 		pass->kept_stacks[i] = pass->kept_stacks[stack->parent];
 		if (location->line_count)
-			pass->kept_stacks[i] = pm_tree_child(
-				&pass->kept.stacks, pass->kept_stacks[i],
-				pm_tally_site(&pass->kept, location->image->id, location->offset));
+			pass->kept_stacks[i] =
+				pm_tree_child(&pass->kept.stacks, pass->kept_stacks[i],
+					      pm_table_id(&pass->kept.sites, pm_site_of(location)));
 	}
 }
 

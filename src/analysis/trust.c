@@ -15,6 +15,7 @@ const char *pm_stop_reason_name(enum pm_stop_reason reason)
 		[PM_STOP_BAD_ADDRESS] = "bad-address",
 		[PM_STOP_DEPTH_LIMIT] = "depth-limit",
 		[PM_STOP_UNKNOWN_CPU] = "unknown-cpu",
+		[PM_STOP_UNSTATED] = "unstated",
 	};
 	return reason && reason < PM_COUNT(names) ? names[reason] : "";
 }

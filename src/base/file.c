@@ -23,6 +23,12 @@ int pm_open_regular(const char *path, struct stat *status)
 	return fd;
 }
 
+bool pm_is_regular_file(const char *path)
+{
+	struct stat status;
+	return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 const char *pm_scratch_folder(void)
 {
 	const char *folder = secure_getenv("TMPDIR");

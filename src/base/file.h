@@ -35,6 +35,7 @@ static inline int64_t pm_nanoseconds(struct timespec time)
 // For paths that an input names: opens only a regular file, as opening a device or a FIFO can act
 // or block. path may be NULL, and so may status. Returns -1 on failure.
 int pm_open_regular(const char *path, struct stat *status);
+bool pm_is_regular_file(const char *path);
 // A file in $TMPDIR that has no name and that only we can read.
 int pm_open_scratch(void);
 const char *pm_scratch_folder(void);

@@ -6,7 +6,7 @@
 #include <wchar.h>
 #include <xxhash.h>
 
-static const struct pm_string_header empty[2];
+static const _Alignas(uint64_t) struct pm_string_header empty[2];
 const char *const pm_empty = (const char *)&empty[1];
 
 static const char *find_or_add(struct pm_strings *strings, const void *bytes, size_t length,

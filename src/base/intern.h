@@ -21,7 +21,7 @@ struct pm_strings {
 // The empty string of every set, with id 0. Adding also gives it when memory runs out.
 extern const char *const pm_empty;
 
-// Any bytes, such as a path to open.
+// Any bytes, such as a path to open or an array of structs, which stay aligned.
 const char *pm_intern_bytes(struct pm_strings *strings, const void *bytes, size_t length);
 // Text to show: each byte that is not valid UTF-8 becomes U+FFFD.
 const char *pm_intern_text(struct pm_strings *strings, const char *text, size_t length);
@@ -37,6 +37,12 @@ static inline uint32_t pm_string_id(const char *interned)
 static inline uint32_t pm_string_length(const char *interned)
 {
 	return ((const struct pm_string_header *)interned)[-1].length;
+}
+
+// Only while no thread adds.
+static inline const char *pm_string_with_id(const struct pm_strings *strings, uint32_t id)
+{
+	return id ? strings->table.at[id - 1] : pm_empty;
 }
 
 // One more than the greatest id so far.

@@ -20,6 +20,8 @@ static enum exit_status convert(struct request *request)
 		return WRONG_USAGE;
 	}
 
+	request->read.timeline = format->timeline;
+	request->read.keep_dropped_frames = strcmp(format->name, "pprof") == 0;
 	OWNED_PROFILE profile = NULL;
 	const struct pm_write_options options = {
 		.size = sizeof options,

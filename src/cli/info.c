@@ -5,10 +5,9 @@
 #include <time.h>
 
 static const char *const call_graphs[] = {
-	[PM_CALL_GRAPH_NONE] = "none",
-	[PM_CALL_GRAPH_FRAME_POINTER] = "fp",
-	[PM_CALL_GRAPH_BRANCH_STACK] = "lbr",
-	[PM_CALL_GRAPH_DWARF] = "dwarf",
+	[PM_CALL_GRAPH_NONE] = "none",	      [PM_CALL_GRAPH_FRAME_POINTER] = "fp",
+	[PM_CALL_GRAPH_BRANCH_STACK] = "lbr", [PM_CALL_GRAPH_DWARF] = "dwarf",
+	[PM_CALL_GRAPH_GIVEN] = "given",
 };
 
 static void summary_as_json(struct json *json, const struct pm_summary *summary)
@@ -110,7 +109,8 @@ static void print_field(const char *label, const char *text)
 static void print_summary(const struct pm_summary *summary)
 {
 	char text[32] = "";
-	put_line(stdout, "%-9s %s, %s layout", "format", summary->format, summary->layout);
+	print_field("format", summary->format);
+	print_field("layout", summary->layout);
 	print_field("host", summary->hostname);
 	print_field("kernel", summary->kernel_release);
 	print_field("arch", summary->arch);

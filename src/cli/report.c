@@ -17,6 +17,7 @@ static const char *const stop_causes[] = {
 	[PM_STOP_BAD_ADDRESS] = "at an address outside all known code",
 	[PM_STOP_DEPTH_LIMIT] = "at the kernel's depth limit",
 	[PM_STOP_UNKNOWN_CPU] = "at once, as this CPU's stack dumps cannot be unwound",
+	[PM_STOP_UNSTATED] = "short, for a reason that the input does not give",
 };
 
 static void print_headline(FILE *to, const char *prefix, const struct pm_profile *profile)
@@ -33,7 +34,7 @@ static void print_headline(FILE *to, const char *prefix, const struct pm_profile
 	else if (trust->samples)
 		fprintf(to, ", %.1f%% of stacks complete%s",
 			percent(trust->complete, trust->samples),
-			trust->unverified ? " as far as the kernel could tell" : "");
+			trust->unverified ? " as far as can be told" : "");
 	if (trust->stitched)
 		fprintf(to, ", %.1f%% stitched", percent(trust->stitched, trust->samples));
 }
@@ -92,8 +93,8 @@ static void print_other_events(const struct pm_profile *profile)
 {
 	size_t main_event = pm_profile_main_event(profile), others = 0;
 	const struct pm_event *event;
-	for (size_t i = main_event + 1; (event = pm_profile_event(profile, i)); i++) {
-		if (!event->samples)
+	for (size_t i = 0; (event = pm_profile_event(profile, i)); i++) {
+		if (!event->samples || i == main_event)
 			continue;
 		if (!others++) {
 			fputs("perfmill: this is ", stderr);

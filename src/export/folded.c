@@ -102,7 +102,8 @@ static void add_row(struct folder *folder, const struct pm_row *row, uint32_t th
 					    folder->options->marks ? mark_of(location, i, inferred)
 								   : UNMARKED));
 	}
-	pm_push(&folder->path, thread_label);
+	if (thread_label)
+		pm_push(&folder->path, thread_label);
 	uint32_t node = pm_tree_path(&folder->tree, folder->path.at, folder->path.count);
 	if (pm_extend(&folder->totals, folder->tree.nodes.count)) {
 		folder->totals.at[node].weight += pm_row_weight(row, folder->options->weight);
@@ -117,7 +118,8 @@ static void add_rows(struct folder *folder)
 	size_t event = pm_profile_main_event(profile);
 	PM_AUTO_FREE PM_VECTOR(struct pm_keyed) order = { 0 };
 	for (size_t i = 0; i < profile->rows.count; i++)
-		if (profile->rows.at[i].key.event == event)
+		if (profile->rows.at[i].key.event == event &&
+		    pm_row_weight(&profile->rows.at[i], folder->options->weight))
 			pm_push(&order, (struct pm_keyed){ profile->rows.at[i].key.thread, i });
 	pm_sort_keyed(order.at, order.count);
 	uint32_t label = 0;
@@ -139,9 +141,13 @@ static const char *ending_of(const struct folder *folder, const struct branch *b
 	*--at = 0;
 	*--at = '\n';
 	uint64_t weight = folder->totals.at[branch->node].weight;
+	bool negative = (int64_t)weight < 0;
+	weight = negative ? -weight : weight;
 	do
 		*--at = (char)('0' + weight % 10);
 	while (weight /= 10);
+	if (negative)
+		*--at = '-';
 	*--at = ' ';
 	return at;
 }
@@ -180,7 +186,7 @@ static bool sort_branches(struct folder *folder)
 		return false;
 	for (uint32_t node = 1; node < count; node++) {
 		uint32_t label = nodes[node].key.label, *next = &first[nodes[node].key.parent + 1];
-		const char *name = label ? folder->names.table.at[label - 1] : pm_empty;
+		const char *name = pm_string_with_id(&folder->names, label);
 		if (folder->totals.at[node].sampled)
 			folder->branches.at[(*next)++] = (struct branch){ name, node, true };
 		if (folder->totals.at[node].has_children)

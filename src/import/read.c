@@ -1,8 +1,8 @@
 // The stages that make a profile: read, merge, symbolize, filter, assess.
 #include "analysis/filter.h"
 #include "analysis/trust.h"
+#include "import/formats.h"
 #include "object/symbolize.h"
-#include "perfdata/reading.h"
 
 static struct pm_error *reading_init(struct pm_reading *reading)
 {
@@ -12,10 +12,13 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 		return err;
 	if (!(reading->profile = pm_profile_create()) ||
 	    !(reading->pool = pm_pool_create(options->threads)) ||
-	    !(reading->tallies = PM_NEW(struct pm_tally, pm_pool_size(reading->pool))))
+	    !(reading->tallies = PM_NEW(struct pm_tally, pm_pool_size(reading->pool))) ||
+	    !(reading->censuses = PM_NEW(struct pm_census, pm_pool_size(reading->pool))))
 		return pm_error_memory();
-	for (size_t i = 0; i < pm_pool_size(reading->pool); i++)
+	for (size_t i = 0; i < pm_pool_size(reading->pool); i++) {
 		pm_tally_init(&reading->tallies[i]);
+		reading->censuses[i].times.first = UINT64_MAX;
+	}
 	reading->profile->symbols = options->symbols;
 	reading->binaries.finder = reading->kernels.finder = &reading->finder;
 	reading->kernels.pool = reading->pool;
@@ -27,8 +30,12 @@ static void reading_deinit(struct pm_reading *reading)
 	pm_kernels_deinit(&reading->kernels);
 	pm_binaries_deinit(&reading->binaries);
 	pm_finder_deinit(&reading->finder);
-	for (size_t i = 0; reading->tallies && i < pm_pool_size(reading->pool); i++)
+	for (size_t i = 0; reading->censuses && i < pm_pool_size(reading->pool); i++) {
 		pm_tally_deinit(&reading->tallies[i]);
+		pm_table_deinit(&reading->censuses[i].threads);
+	}
+	free(reading->censuses);
+	free(reading->own_events.at);
 	free(reading->tallies);
 	pm_pool_destroy(reading->pool);
 	pm_profile_destroy(reading->profile);
@@ -40,7 +47,7 @@ static struct pm_error *read_inputs(struct pm_reading *reading, const char *cons
 				    size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		struct pm_error *err = pm_error_settle(pm_perfdata_read(reading, paths[i]));
+		struct pm_error *err = pm_error_settle(pm_import(reading, paths[i]));
 		if (err)
 			return err;
 	}

@@ -202,6 +202,8 @@ void pm_symbolize(struct pm_profile *profile, struct pm_pool *pool, struct pm_bi
 		.kernels = kernels,
 	};
 	PM_EACH(location, &profile->locations) {
+		if (location->names)
+			continue;
 		struct task task = { profile->images.at[location->image->id].image, location, 0 };
 		if ((location == profile->locations.at || location->image != location[-1].image) &&
 		    !pm_push(&work.tasks, task))

@@ -1,5 +1,7 @@
 #include "perfdata/container.h"
 
+#include "input/reading.h"
+
 #define MAGIC 0x32454c4946524550 // "PERFILE2" from a little-endian writer
 #define PIPE_HEADER_SIZE 16
 #define FIRST_HEADER_SIZE 72
@@ -18,12 +20,6 @@ struct file {
 	struct pm_profile *profile;
 	struct pm_error *error; // of reading; it sticks
 };
-
-struct pm_error *pm_error_damaged(const char *name, const char *what)
-{
-	return pm_error_new(PM_ERROR_CORRUPT,
-			    "%s: %s; the file is damaged, so copy or record it again", name, what);
-}
 
 static struct section take_section(struct pm_cursor *c)
 {
@@ -145,29 +141,19 @@ static struct pm_error *read_file_header(struct file *file, uint64_t header_size
 	return file->error;
 }
 
-static struct pm_error *not_a_recording(const char *name, size_t size)
+bool pm_is_recording(struct pm_cursor start)
 {
-	if (!size)
-		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: is empty; record it again", name);
-	return pm_error_new(PM_ERROR_UNSUPPORTED,
-			    "%s: is not a perf recording; give the file that perf record wrote",
-			    name);
+	uint64_t magic = pm_take_u64(&start);
+	return magic == MAGIC || magic == __builtin_bswap64(MAGIC);
 }
 
 static struct pm_error *read_header(struct pm_container *container, struct pm_metadata *metadata,
 				    struct pm_profile *profile)
 {
 	struct pm_stream *stream = container->streams.at;
-	uint8_t start[PIPE_HEADER_SIZE];
-	size_t got;
-	struct pm_error *err = pm_input_read(&stream->input, 0, start, sizeof start, &got);
-	if (err)
-		return err;
-	struct pm_cursor c = pm_cursor(start, got, false);
-	uint64_t magic = pm_take_u64(&c);
-	stream->swap = c.swap = magic == __builtin_bswap64(MAGIC);
-	if (magic != MAGIC && !c.swap)
-		return not_a_recording(stream->input.name, got);
+	struct pm_error *err;
+	struct pm_cursor c = pm_cursor(stream->input.start.at, stream->input.start.count, false);
+	stream->swap = c.swap = pm_take_u64(&c) != MAGIC;
 	uint64_t header_size = pm_take_u64(&c);
 	if (header_size == PIPE_HEADER_SIZE) {
 		container->layout = "pipe";
@@ -175,78 +161,45 @@ static struct pm_error *read_header(struct pm_container *container, struct pm_me
 		return NULL;
 	}
 	// A file's description follows its records.
-	if (!stream->input.seekable && (err = pm_input_spool(&stream->input, start)))
+	if (!stream->input.seekable && (err = pm_input_spool(&stream->input)))
 		return err;
 	return read_file_header(&(struct file){ stream, metadata, profile, NULL }, header_size);
 }
 
-static struct pm_error *add_stream(struct pm_container *container, const char *path,
-				   struct pm_profile *profile)
-{
-	struct pm_stream stream = { .input.fd = -1, .end = UINT64_MAX };
-	if (container->streams.count) {
-		stream.swap = container->streams.at->swap;
-		stream.unfinished = container->streams.at->unfinished;
-	}
-	if (!path || !pm_push(&container->streams, stream))
-		return pm_error_memory();
-	struct pm_input *input = &container->streams.at[container->streams.count - 1].input;
-	struct pm_error *err =
-		pm_input_open(input, pm_intern_bytes(&profile->strings, path, strlen(path)));
-	if (!err)
-		pm_push(&profile->inputs,
-			(struct pm_file_id){ input->status.st_dev, input->status.st_ino });
-	return err;
-}
-
-static bool is_regular(const char *path)
-{
-	struct stat status;
-	return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-static struct pm_error *add_thread_files(struct pm_container *container, const char *main_path,
-					 struct pm_profile *profile)
+static struct pm_error *add_thread_files(struct pm_container *container, struct pm_profile *profile)
 {
 	for (size_t number = 0;; number++) {
-		PM_AUTO_FREE char *path = pm_sprintf("%s.%zu", main_path, number);
-		if (!is_regular(path) && !number)
+		struct pm_stream stream = *container->streams.at;
+		const char *main_name = stream.input.name;
+		PM_AUTO_FREE char *path = pm_sprintf("%s.%zu", main_name, number);
+		if (!pm_is_regular_file(path) && !number)
 			return pm_error_new(
 				PM_ERROR_CORRUPT,
 				"%s: its samples are in data.0 and so on, which are not "
 				"beside it; give the recording's whole directory",
-				container->streams.at->input.name);
-		if (!is_regular(path))
+				main_name);
+		if (!pm_is_regular_file(path) || !pm_reserve(&container->streams, 1))
 			return NULL;
-		struct pm_error *err = add_stream(container, path, profile);
+		stream.start = 0;
+		stream.end = UINT64_MAX;
+		struct pm_error *err = pm_open_input(profile, path, &stream.input);
+		pm_push(&container->streams, stream);
 		if (err)
 			return err;
 	}
 }
 
-struct pm_error *pm_container_open(struct pm_container *container, const char *path,
+struct pm_error *pm_container_open(struct pm_container *container, struct pm_input *input,
 				   struct pm_metadata *metadata, struct pm_profile *profile)
 {
 	*container = (struct pm_container){ .layout = "file" };
-	struct stat status;
-	bool is_directory =
-		strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-	PM_AUTO_FREE char *main_path = pm_sprintf("%s%s", path, is_directory ? "/data" : "");
-	if (is_directory && !is_regular(main_path))
-		return pm_error_new(PM_ERROR_UNSUPPORTED,
-				    "%s: is a directory, but not one that perf record wrote; name "
-				    "the recordings in it",
-				    path);
-	struct pm_error *err;
-	if ((err = add_stream(container, main_path, profile)) ||
-	    (err = read_header(container, metadata, profile)))
-		return err;
-	if (is_directory)
-		metadata->source->directory =
-			pm_intern_bytes(&profile->strings, path, strlen(path));
-	if (is_directory || metadata->has_thread_files)
+	if (!pm_push(&container->streams, (struct pm_stream){ .input = *input, .end = UINT64_MAX }))
+		return pm_error_memory();
+	*input = (struct pm_input){ .name = input->name, .fd = -1 };
+	struct pm_error *err = read_header(container, metadata, profile);
+	if (*metadata->source->directory || metadata->has_thread_files)
 		container->layout = "directory";
-	return metadata->has_thread_files ? add_thread_files(container, main_path, profile) : NULL;
+	return err || !metadata->has_thread_files ? err : add_thread_files(container, profile);
 }
 
 void pm_container_close(struct pm_container *container)

@@ -18,11 +18,11 @@ struct pm_container {
 	PM_VECTOR(struct pm_stream) streams;
 };
 
-// Close it even after a failure.
-struct pm_error *pm_container_open(struct pm_container *container, const char *path,
+bool pm_is_recording(struct pm_cursor start);
+// Takes over input, which is a recording or the file called data in one. Close the container even
+// after a failure.
+struct pm_error *pm_container_open(struct pm_container *container, struct pm_input *input,
 				   struct pm_metadata *metadata, struct pm_profile *profile);
 void pm_container_close(struct pm_container *container);
-
-PM_FAILS struct pm_error *pm_error_damaged(const char *name, const char *what);
 
 #endif

@@ -1,11 +1,9 @@
 // Reads one recording, and adds what it says about itself to the profile's summary.
+#include "perfdata/read.h"
+
 #include "perfdata/scan.h"
 
 #include <inttypes.h>
-
-struct number {
-	int32_t key;
-};
 
 static void scan_deinit(struct pm_scan *scan)
 {
@@ -22,52 +20,13 @@ static void scan_deinit(struct pm_scan *scan)
 	pm_metadata_deinit(&scan->shared.metadata);
 }
 
-// Returns the times of the selected samples; first is above last if there are none.
-static struct pm_range count_threads(const struct pm_scan *scan, struct pm_summary *summary)
-{
-	struct pm_range times = { UINT64_MAX, 0 };
-	PM_TABLE(struct number) pids = { 0 }, tids = { 0 };
-	for (size_t i = 0; i < pm_pool_size(scan->shared.reading->pool); i++) {
-		const struct pm_worker *worker = &scan->workers[i];
-		PM_EACH(thread, &worker->threads) {
-			pm_table_id(&pids, thread->key.pid);
-			pm_table_id(&tids, thread->key.tid);
-		}
-		if (worker->threads.count) {
-			times.first = PM_MIN(times.first, worker->first_time);
-			times.last = PM_MAX(times.last, worker->last_time);
-		}
-	}
-	summary->pids += pids.count;
-	summary->threads += tids.count;
-	pm_table_deinit(&pids);
-	pm_table_deinit(&tids);
-	return times;
-}
-
-static void add_times(const struct pm_scan *scan, struct pm_range times, struct pm_summary *summary)
-{
-	const struct pm_source *source = scan->shared.metadata.source;
-	if (times.first > times.last)
-		return;
-	int64_t start = source->clock_offset_ns
-				? (int64_t)((uint64_t)source->clock_offset_ns + times.first)
-				: 0;
-	if (start > 0 && (!summary->start_unix_ns || start < summary->start_unix_ns))
-		summary->start_unix_ns = start;
-	if (!summary->last_sample_ns || times.first < summary->first_sample_ns)
-		summary->first_sample_ns = times.first;
-	summary->last_sample_ns = PM_MAX(summary->last_sample_ns, times.last);
-	summary->duration_ns += times.last - times.first;
-}
-
-static void describe(const struct pm_scan *scan, struct pm_summary *summary)
+static void describe(const struct pm_scan *scan)
 {
 	const struct pm_metadata *metadata = &scan->shared.metadata;
 	const struct pm_losses *losses = &scan->losses;
-	if (!summary->format)
-		*summary = (struct pm_summary){
-			.format = "perf.data",
+	pm_reading_describe(
+		scan->shared.reading,
+		(struct pm_summary){
 			.layout = scan->container.layout,
 			.hostname = metadata->source->hostname,
 			.kernel_release = metadata->source->kernel_release,
@@ -75,10 +34,9 @@ static void describe(const struct pm_scan *scan, struct pm_summary *summary)
 			.cpu = metadata->cpu,
 			.perf_version = metadata->perf_version,
 			.command = metadata->command,
-		};
-	summary->lost += losses->samples + PM_MAX(losses->records, losses->restated);
-	summary->throttled += losses->throttles;
-	add_times(scan, count_threads(scan, summary), summary);
+			.lost = losses->samples + PM_MAX(losses->records, losses->restated),
+			.throttled = losses->throttles,
+		});
 }
 
 static void warn_of_losses(const struct pm_losses *losses, struct pm_profile *profile,
@@ -112,7 +70,7 @@ static int64_t saved_time(const struct pm_container *container)
 	return saved;
 }
 
-struct pm_error *pm_perfdata_read(struct pm_reading *reading, const char *path)
+struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *input)
 {
 	struct pm_profile *profile = reading->profile;
 	PM_CLEANUP(pm_stitcher_deinit) struct pm_stitcher stitcher = { 0 };
@@ -126,23 +84,21 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, const char *path)
 			   .metadata = &scan.shared.metadata },
 		.workers = PM_NEW(struct pm_worker, pm_pool_size(reading->pool)),
 	};
-	struct pm_source *source = pm_profile_alloc(profile, sizeof *source);
-	if (!source || !scan.workers)
+	struct pm_source *source = reading->source;
+	if (!scan.workers)
 		return pm_error_memory();
-	source->directory = source->hostname = source->kernel_release = pm_empty;
 	pm_metadata_init(&scan.shared.metadata, &profile->strings, source);
 	struct pm_error *err =
-		pm_container_open(&scan.container, path, &scan.shared.metadata, profile);
+		pm_container_open(&scan.container, input, &scan.shared.metadata, profile);
 	if (err)
 		return err;
-	source->name = scan.container.streams.at->input.name;
 	source->saved_unix_ns = saved_time(&scan.container);
 	if ((err = pm_scan_run(&scan)))
 		return err;
 	if (!scan.shared.metadata.attrs.list.count)
 		return pm_error_damaged(source->name, "it lists no events");
 	pm_stitcher_finish(&stitcher, reading->tallies);
-	describe(&scan, &profile->summary);
+	describe(&scan);
 	warn_of_losses(&scan.losses, profile, source->name);
 	return NULL;
 }

@@ -8,12 +8,8 @@ static const char *name_of(const struct pm_scan *scan)
 static void report_progress(void *context, uint64_t bytes)
 {
 	struct pm_scan *scan = context;
-	const struct pm_read_options *options = &scan->shared.reading->options;
 	scan->progress += bytes;
-	if (scan->progress_total)
-		scan->progress = PM_MIN(scan->progress, scan->progress_total);
-	if (options->progress)
-		options->progress(options->progress_context, scan->progress, scan->progress_total);
+	pm_reading_progress(scan->shared.reading, scan->progress, scan->progress_total);
 }
 
 // Without times on all records, the order of the file is all there is.

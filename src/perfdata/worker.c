@@ -5,7 +5,7 @@ static bool start(struct pm_worker *worker, const struct pm_shared *shared)
 	struct pm_reading *reading = shared->reading;
 	if (!worker->tally) {
 		worker->tally = &reading->tallies[pm_worker()];
-		worker->first_time = UINT64_MAX;
+		worker->census = &reading->censuses[pm_worker()];
 		pm_stack_builder_init(&worker->builder, &shared->history.spaces, &reading->binaries,
 				      worker->tally);
 		worker->builder.deferred = &shared->deferred;
@@ -21,31 +21,19 @@ static bool start(struct pm_worker *worker, const struct pm_shared *shared)
 void pm_worker_deinit(struct pm_worker *worker)
 {
 	pm_stack_builder_deinit(&worker->builder);
-	pm_table_deinit(&worker->threads);
 }
 
 static void change_thread(struct pm_worker *worker, const struct pm_shared *shared,
-			  struct pm_thread_id id, uint64_t moment)
+			  struct pm_thread thread, uint64_t moment)
 {
-	const struct pm_reading *reading = shared->reading;
-	const struct pm_selection *selection = &reading->selection;
-	struct pm_strings *strings = &reading->profile->strings;
-	worker->id = id;
-	worker->context = pm_history_at(&shared->history, id.pid, id.tid, moment);
+	struct pm_strings *strings = &shared->reading->profile->strings;
+	worker->last = thread;
+	worker->context = pm_history_at(&shared->history, thread.pid, thread.tid, moment);
 	// These are perf's names for the idle task and for a thread that it missed.
-	const char *comm = worker->context.comm
-				   ?: id.tid ? pm_intern_format(strings, ":%d", id.tid)
-					     : pm_intern(strings, "swapper");
-	worker->thread = PM_NO_ID;
-	if (!pm_ranges_pass(&selection->pids, (uint32_t)id.pid) ||
-	    !pm_ranges_pass(&selection->tids, (uint32_t)id.tid) ||
-	    !pm_selects_comm(selection, comm))
-		return;
-	pm_table_id(&worker->threads, id);
-	worker->thread =
-		pm_tally_thread(worker->tally, reading->options.keep_threads
-						       ? (struct pm_thread){ comm, id.pid, id.tid }
-						       : (struct pm_thread){ comm, -1, -1 });
+	thread.comm = worker->context.comm
+			      ?: thread.tid ? pm_intern_format(strings, ":%d", thread.tid)
+					    : pm_intern(strings, "swapper");
+	worker->thread = pm_reading_thread(shared->reading, thread);
 }
 
 // One record, which may count for several events.
@@ -74,8 +62,6 @@ static void find_stack(struct pm_worker *worker, const struct pm_shared *shared,
 	}
 	sample->leaf = pm_intern_callers(builder);
 	sample->has_stack = true;
-	worker->first_time = PM_MIN(worker->first_time, fields->time);
-	worker->last_time = PM_MAX(worker->last_time, fields->time);
 }
 
 static bool is_selected(struct pm_worker *worker, const struct pm_shared *shared,
@@ -85,10 +71,14 @@ static bool is_selected(struct pm_worker *worker, const struct pm_shared *shared
 	if (fields->time < shared->times.first || fields->time > shared->times.last ||
 	    !pm_ranges_pass(&shared->reading->selection.cpus, fields->cpu))
 		return false;
-	if (fields->tid != worker->id.tid || fields->pid != worker->id.pid ||
-	    sample->moment < worker->context.since || sample->moment > worker->context.last)
-		change_thread(worker, shared, (struct pm_thread_id){ fields->pid, fields->tid },
-			      sample->moment);
+	int64_t cpu = fields->attr->sample_type & PERF_SAMPLE_CPU ? (int64_t)fields->cpu : -1;
+	if (fields->tid != worker->last.tid || fields->pid != worker->last.pid ||
+	    cpu != worker->last.cpu || sample->moment < worker->context.since ||
+	    sample->moment > worker->context.last)
+		change_thread(
+			worker, shared,
+			(struct pm_thread){ .pid = fields->pid, .tid = fields->tid, .cpu = cpu },
+			sample->moment);
 	return worker->thread != PM_NO_ID;
 }
 
@@ -99,14 +89,16 @@ static void count(struct pm_worker *worker, const struct pm_shared *shared, stru
 		return;
 	if (!sample->has_stack)
 		find_stack(worker, shared, sample);
+	struct pm_row_key row = { .thread = worker->thread,
+				  .event = event,
+				  .time = pm_reading_time(shared->reading, worker->census,
+							  sample->fields.time) };
 	if (sample->cut_at) {
-		struct pm_row_key row = { pm_tally_stack(worker->tally, sample->leaf),
-					  worker->thread, event, 0 };
+		row.stack = pm_tally_stack(worker->tally, sample->leaf);
 		pm_stitcher_hold(shared->stitcher, row, sample->cut_at, period);
 	} else {
-		pm_tally_queue(
-			worker->tally,
-			(struct pm_queued_sample){ sample->leaf, worker->thread, event, period });
+		pm_tally_queue(worker->tally,
+			       (struct pm_queued_sample){ sample->leaf, row, period });
 	}
 }
 

@@ -2,8 +2,8 @@
 #ifndef PM_PERFDATA_WORKER_H
 #define PM_PERFDATA_WORKER_H
 
+#include "input/reading.h"
 #include "perfdata/batches.h"
-#include "perfdata/reading.h"
 #include "perfdata/stack.h"
 #include "unwind/stitch.h"
 
@@ -18,26 +18,17 @@ struct pm_shared {
 	struct pm_stitcher *stitcher; // NULL unless asked for
 };
 
-struct pm_thread_id {
-	int32_t pid, tid;
-};
-
-struct pm_sampled_thread {
-	struct pm_thread_id key;
-};
-
 // All zeros is ready for use.
 struct pm_worker {
 	struct pm_tally *tally; // NULL before its first batch
+	struct pm_census *census;
 	struct pm_stack_builder builder;
 
 	// The last sample's thread, which is most likely the next one's too.
-	struct pm_thread_id id;
+	struct pm_thread last;
 	struct pm_context context;
 	uint32_t thread; // in the tally, or PM_NO_ID if not selected
 
-	PM_TABLE(struct pm_sampled_thread) threads;
-	uint64_t first_time, last_time;
 	char gap[64]; // workers lie side by side, and must not share a cache line
 };
 

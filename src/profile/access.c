@@ -15,6 +15,8 @@ const struct pm_event *pm_profile_event(const struct pm_profile *profile, size_t
 
 size_t pm_profile_main_event(const struct pm_profile *profile)
 {
+	if (*profile->events.at[profile->default_event].pprof_type)
+		return profile->default_event;
 	for (size_t i = 0; i < profile->events.count; i++)
 		if (profile->events.at[i].samples)
 			return i;
@@ -61,7 +63,10 @@ bool pm_profile_sample(const struct pm_profile *profile, size_t index, struct pm
 		.period = (int64_t)row->period,
 		.stack = row->key.stack,
 		.inferred = row->key.inferred,
+		.cpu = (int32_t)thread->cpu,
+		.time_ns = row->key.time,
 	};
+	out->labels = pm_labels_of(thread, &out->label_count);
 	return true;
 }
 

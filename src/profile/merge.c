@@ -4,6 +4,7 @@
 
 // A tally on its way into the profile.
 struct part {
+	const struct pm_profile *profile;
 	struct pm_tally *tally;
 	uint32_t *sizes;		   // by node: how many nodes with samples its subtree has
 	PM_VECTOR(struct pm_keyed) sites;  // those in use, in order; the values are their ids
@@ -31,6 +32,64 @@ static void measure_subtrees(struct part *part)
 	}
 }
 
+static int compare_lines(const struct pm_line *a, const struct pm_line *b)
+{
+	int order = strcmp(a->function, b->function) ?: strcmp(a->symbol, b->symbol) ?: strcmp(a->file, b->file);
+	order = order ?: PM_COMPARE(a->line, b->line) ?: PM_COMPARE(a->column, b->column);
+	return order ?: PM_COMPARE(a->function_line, b->function_line) ?: PM_COMPARE(a->folded, b->folded);
+}
+
+static const struct pm_line *lines_of(const struct pm_profile *profile, uint32_t names,
+				      size_t *count)
+{
+	const char *bytes = pm_string_with_id(&profile->strings, names);
+	*count = pm_string_length(bytes) / sizeof(struct pm_line);
+	return (const void *)bytes;
+}
+
+static uint64_t group_of(struct pm_site_key site)
+{
+	return (uint64_t)site.image << 1 | (site.names != 0);
+}
+
+static int compare_sites(const struct pm_profile *profile, struct pm_site_key a,
+			 struct pm_site_key b)
+{
+	int order = PM_COMPARE(group_of(a), group_of(b)) ?: PM_COMPARE(a.offset, b.offset);
+	if (order || a.names == b.names)
+		return order;
+	size_t a_count, b_count;
+	const struct pm_line *a_lines = lines_of(profile, a.names, &a_count);
+	const struct pm_line *b_lines = lines_of(profile, b.names, &b_count);
+	for (size_t i = 0; !order && i < PM_MIN(a_count, b_count); i++)
+		order = compare_lines(&a_lines[i], &b_lines[i]);
+	return order ?: PM_COMPARE(a_count, b_count);
+}
+
+static int compare_listed_sites(const void *left, const void *right, void *context)
+{
+	const struct part *part = context;
+	const struct pm_site *sites = part->tally->sites.at;
+	return compare_sites(part->profile, sites[((const struct pm_keyed *)left)->value].key,
+			     sites[((const struct pm_keyed *)right)->value].key);
+}
+
+// Sites at one place differ only in the names that the input gave them.
+static void sort_namesakes(struct part *part)
+{
+	const struct pm_site *sites = part->tally->sites.at;
+	struct pm_keyed *listed = part->sites.at;
+	for (size_t start = 0, end = 0; start < part->sites.count; start = end) {
+		while (++end < part->sites.count && listed[start].key & 1 &&
+		       listed[end].key == listed[start].key &&
+		       sites[listed[end].value].key.offset == sites[listed[start].value].key.offset)
+			;
+		if (end - start > 1)
+			qsort_r(listed + start, end - start, sizeof *listed, compare_listed_sites,
+				part);
+	}
+}
+
 static void sort_sites(void *context, size_t index)
 {
 	struct part *part = &((struct merge *)context)->parts.at[index];
@@ -54,8 +113,9 @@ static void sort_sites(void *context, size_t index)
 				(struct pm_keyed){ tally->sites.at[site].key.offset, site });
 	pm_sort_keyed(part->sites.at, part->sites.count);
 	PM_EACH(site, &part->sites)
-		site->key = tally->sites.at[site->value].key.image;
+		site->key = group_of(tally->sites.at[site->value].key);
 	pm_sort_keyed(part->sites.at, part->sites.count);
+	sort_namesakes(part);
 }
 
 static const struct pm_site_key *next_site(const struct part *part)
@@ -65,20 +125,23 @@ static const struct pm_site_key *next_site(const struct part *part)
 	return &part->tally->sites.at[part->sites.at[part->merged_sites].value].key;
 }
 
-static int compare_sites(struct pm_site_key a, struct pm_site_key b)
-{
-	return PM_COMPARE(a.image, b.image) ?: PM_COMPARE(a.offset, b.offset);
-}
-
 static const struct pm_site_key *least_site(const struct merge *merge)
 {
 	const struct pm_site_key *least = NULL;
 	PM_EACH(part, &merge->parts) {
 		const struct pm_site_key *site = next_site(part);
-		if (site && (!least || compare_sites(*site, *least) < 0))
+		if (site && (!least || compare_sites(merge->profile, *site, *least) < 0))
 			least = site;
 	}
 	return least;
+}
+
+static void copy_given_lines(struct pm_profile *profile, struct pm_location *location)
+{
+	size_t count;
+	const struct pm_line *lines = lines_of(profile, location->names, &count);
+	location->lines = pm_arena_copy(&profile->arena, lines, count * sizeof *lines);
+	location->line_count = (uint32_t)count;
 }
 
 static void merge_locations(struct merge *merge)
@@ -89,18 +152,19 @@ static void merge_locations(struct merge *merge)
 	size_t passed = 0;
 	for (const struct pm_site_key *site; (site = least_site(merge));) {
 		struct pm_location location = { .image = profile->images.at[site->image].image,
-						.offset = site->offset };
+						.offset = site->offset,
+						.names = site->names };
 		for (; passed < old.count; passed++) {
-			struct pm_site_key known = { old.at[passed].offset,
-						     old.at[passed].image->id };
-			int order = compare_sites(known, *site);
+			int order = compare_sites(profile, pm_site_of(&old.at[passed]), *site);
 			if (order > 0)
 				break;
 			if (order == 0)
 				location = old.at[passed];
 		}
+		if (location.names && !location.lines)
+			copy_given_lines(profile, &location);
 		PM_EACH(part, &merge->parts)
-			if (next_site(part) && compare_sites(*next_site(part), *site) == 0)
+			if (next_site(part) && memcmp(next_site(part), site, sizeof *site) == 0)
 				part->location_of[part->sites.at[part->merged_sites++].value] =
 					(uint32_t)profile->locations.count;
 		if (!pm_push(&profile->locations, location))
@@ -108,10 +172,21 @@ static void merge_locations(struct merge *merge)
 	}
 }
 
+static int compare_labels(const struct pm_thread *a, const struct pm_thread *b)
+{
+	size_t a_count, b_count;
+	const struct pm_label *x = pm_labels_of(a, &a_count), *y = pm_labels_of(b, &b_count);
+	int order = PM_COMPARE(a_count, b_count);
+	for (size_t i = 0; !order && i < a_count; i++)
+		order = strcmp(x[i].key, y[i].key) ?: strcmp(x[i].text, y[i].text) ?: strcmp(x[i].unit, y[i].unit) ?: PM_COMPARE(x[i].number, y[i].number);
+	return order;
+}
+
 static int compare_threads(const void *left, const void *right)
 {
 	const struct pm_thread *a = left, *b = right;
-	return strcmp(a->comm, b->comm) ?: PM_COMPARE(a->pid, b->pid) ?: PM_COMPARE(a->tid, b->tid);
+	int order = strcmp(a->comm, b->comm) ?: PM_COMPARE(a->pid, b->pid) ?: PM_COMPARE(a->tid, b->tid);
+	return order ?: PM_COMPARE(a->cpu, b->cpu) ?: compare_labels(a, b);
 }
 
 static void merge_threads(struct merge *merge)
@@ -182,7 +257,7 @@ static int compare_rows(const void *left, const void *right)
 {
 	const struct pm_row_key *a = left, *b = right;
 	return PM_COMPARE(a->thread, b->thread)
-		       ?: PM_COMPARE(a->event, b->event) ?: PM_COMPARE(a->inferred, b->inferred);
+		       ?: PM_COMPARE(a->event, b->event) ?: PM_COMPARE(a->inferred, b->inferred) ?: PM_COMPARE(a->time, b->time);
 }
 
 static void order_rows(struct part *part, const uint32_t *positions)
@@ -310,7 +385,8 @@ void pm_tallies_merge(struct pm_profile *profile, struct pm_pool *pool, struct p
 	PM_CLEANUP(merge_deinit) struct merge merge = { .profile = profile };
 	for (size_t i = 0; i < count; i++)
 		if (tallies[i].rows.count)
-			pm_push(&merge.parts, (struct part){ .tally = &tallies[i] });
+			pm_push(&merge.parts,
+				(struct part){ .profile = profile, .tally = &tallies[i] });
 	if (!pm_out_of_memory)
 		pm_parallel(pool, merge.parts.count, sort_sites, &merge);
 	if (!pm_out_of_memory) {

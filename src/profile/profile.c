@@ -33,6 +33,7 @@ void pm_profile_destroy(struct pm_profile *profile)
 	free(profile->inputs.at);
 	free(profile->warnings.at);
 	free(profile->events.at);
+	free(profile->comments.at);
 	pm_table_deinit(&profile->images);
 	free(profile->locations.at);
 	free(profile->stacks.at);
@@ -91,6 +92,11 @@ struct pm_image *pm_profile_image(struct pm_profile *profile, const struct pm_im
 		.anchor_symbol = pm_empty,
 	};
 	return entry->image = image;
+}
+
+uint32_t pm_profile_names(struct pm_profile *profile, const struct pm_line *lines, size_t count)
+{
+	return pm_string_id(pm_intern_bytes(&profile->strings, lines, count * sizeof *lines));
 }
 
 bool pm_profile_show_image(struct pm_profile *profile, struct pm_location *locations, size_t count)

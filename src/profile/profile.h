@@ -19,7 +19,8 @@ struct pm_line {
 	const char *function; // demangled
 	const char *symbol;   // as the binary has it; empty if function only stands in for a name
 	const char *file;
-	uint32_t line, function_line;
+	uint32_t line, column, function_line;
+	uint32_t folded; // pprof's flag: several functions share the location's code
 };
 
 struct pm_location {
@@ -28,6 +29,7 @@ struct pm_location {
 	// Innermost first: each is inlined into the next. Once symbolized there is at least one.
 	struct pm_line *lines;
 	uint32_t line_count;
+	uint32_t names; // not 0 if the input gave the lines
 };
 
 // Stacks are in preorder, with siblings by location. Stack 0 is the empty one.
@@ -35,14 +37,18 @@ struct pm_stack {
 	uint32_t parent, location, depth;
 };
 
+// What tells samples of one stack apart. Numbers are -1 where not kept.
 struct pm_thread {
-	const char *comm;
+	const char *comm;   // empty if the input has no threads
+	const char *labels; // an interned array of struct pm_label, in order
 	int32_t pid, tid;
+	int64_t cpu;
 };
 
 struct pm_row_key {
 	uint32_t stack, thread, event;
 	uint32_t inferred; // how many locations at the root's end come from stitching
+	uint64_t time;	   // with a timeline, else 0
 };
 
 struct pm_row {
@@ -71,13 +77,20 @@ struct pm_profile {
 	PM_VECTOR(struct pm_file_id) inputs;
 	PM_VECTOR(const char *) warnings;
 	PM_VECTOR(struct pm_event) events;
+	size_t default_event;	     // as the first input has it
+	bool first_event_is_unknown; // it is from folded stacks alone
+	// What only pprof has. Strings are NULL where not given.
+	PM_VECTOR(const char *) comments;
+	const char *drop_frames, *keep_frames, *doc_url, *period_type, *period_unit;
+	int64_t period;
 	PM_TABLE(struct pm_image_entry) images;
 
-	PM_VECTOR(struct pm_location) locations; // by image, then offset
+	PM_VECTOR(struct pm_location)
+		locations; // by image; those without given names first; by offset
 	PM_VECTOR(struct pm_stack) stacks;
 	uint32_t max_depth;
-	PM_VECTOR(struct pm_thread) threads; // by name, then pid and tid
-	PM_VECTOR(struct pm_row) rows;	     // by stack, then thread, event and inferred
+	PM_VECTOR(struct pm_thread) threads; // by name, then the rest
+	PM_VECTOR(struct pm_row) rows;	     // by stack, then thread, event, inferred and time
 
 	// Derived from the rows once they are final.
 	PM_VECTOR(const struct pm_image *) used_images; // by samples, most first
@@ -99,6 +112,8 @@ PM_PRINTF(2) void pm_profile_warn(struct pm_profile *profile, const char *format
 // The image with this key, added if new. NULL if memory ran out.
 struct pm_image *pm_profile_image(struct pm_profile *profile, const struct pm_image_key *key,
 				  const struct pm_source *source, int32_t pid);
+// The id for a location's lines, innermost first, as an input gives them. Any thread may call this.
+uint32_t pm_profile_names(struct pm_profile *profile, const struct pm_line *lines, size_t count);
 // Gives each of these locations, which are of one image, a single line that shows that image.
 bool pm_profile_show_image(struct pm_profile *profile, struct pm_location *locations, size_t count);
 // Adds up the events and objects, and puts the warnings in order.
@@ -112,6 +127,12 @@ static inline uint64_t pm_row_weight(const struct pm_row *row, enum pm_weight we
 static inline const struct pm_location *pm_leaf(const struct pm_profile *profile, uint32_t stack)
 {
 	return &profile->locations.at[profile->stacks.at[stack].location];
+}
+
+static inline const struct pm_label *pm_labels_of(const struct pm_thread *thread, size_t *count)
+{
+	*count = pm_string_length(thread->labels) / sizeof(struct pm_label);
+	return (const void *)thread->labels;
 }
 
 // NULL for what is not code.

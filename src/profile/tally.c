@@ -4,7 +4,7 @@ bool pm_tally_init(struct pm_tally *tally)
 {
 	*tally = (struct pm_tally){ 0 };
 	return pm_tree_init(&tally->stacks) &&
-	       pm_table_get(&tally->sites, (struct pm_site_key){ 0, PM_UNKNOWN_IMAGE });
+	       pm_table_get(&tally->sites, (struct pm_site_key){ .image = PM_UNKNOWN_IMAGE });
 }
 
 void pm_tally_deinit(struct pm_tally *tally)
@@ -17,7 +17,7 @@ void pm_tally_deinit(struct pm_tally *tally)
 
 uint32_t pm_tally_site(struct pm_tally *tally, uint32_t image, uint64_t offset)
 {
-	return pm_table_id(&tally->sites, (struct pm_site_key){ offset, image });
+	return pm_table_id(&tally->sites, (struct pm_site_key){ offset, image, 0 });
 }
 
 uint32_t pm_tally_thread(struct pm_tally *tally, struct pm_thread thread)
@@ -41,10 +41,9 @@ uint32_t pm_tally_stack(struct pm_tally *tally, struct pm_leaf leaf)
 
 void pm_tally_flush(struct pm_tally *tally)
 {
-	const struct pm_queued_sample *samples = tally->queue;
+	struct pm_queued_sample *samples = tally->queue;
 	const size_t count = tally->queued;
 	struct pm_edge edges[PM_TALLY_QUEUE];
-	struct pm_row_key rows[PM_TALLY_QUEUE];
 	tally->queued = 0;
 
 	for (int item = 0; item < 2; item++)
@@ -58,13 +57,12 @@ void pm_tally_flush(struct pm_tally *tally)
 		for (size_t i = 0; i < count; i++)
 			pm_table_prefetch(&tally->stacks.nodes, item, edges[i]);
 	for (size_t i = 0; i < count; i++)
-		rows[i] = (struct pm_row_key){ pm_tree_child(&tally->stacks, edges[i].parent,
-							     edges[i].label),
-					       samples[i].thread, samples[i].event, 0 };
+		samples[i].row.stack =
+			pm_tree_child(&tally->stacks, edges[i].parent, edges[i].label);
 
 	for (int item = 0; item < 2; item++)
 		for (size_t i = 0; i < count; i++)
-			pm_table_prefetch(&tally->rows, item, rows[i]);
+			pm_table_prefetch(&tally->rows, item, samples[i].row);
 	for (size_t i = 0; i < count; i++)
-		pm_tally_add(tally, rows[i], 1, samples[i].period);
+		pm_tally_add(tally, samples[i].row, 1, samples[i].period);
 }

@@ -8,7 +8,9 @@
 
 // A location before the merge.
 struct pm_site_key {
-	uint64_t offset, image;
+	uint64_t offset;
+	uint32_t image;
+	uint32_t names; // from pm_profile_names() if the input gives them, else 0
 };
 
 struct pm_site {
@@ -30,7 +32,7 @@ struct pm_leaf {
 
 struct pm_queued_sample {
 	struct pm_leaf leaf;
-	uint32_t thread, event;
+	struct pm_row_key row; // but for its stack
 	uint64_t period;
 };
 
@@ -50,6 +52,11 @@ bool pm_tally_init(struct pm_tally *tally);
 void pm_tally_deinit(struct pm_tally *tally);
 
 uint32_t pm_tally_site(struct pm_tally *tally, uint32_t image, uint64_t offset);
+static inline struct pm_site_key pm_site_of(const struct pm_location *location)
+{
+	return (struct pm_site_key){ location->offset, location->image->id, location->names };
+}
+
 uint32_t pm_tally_thread(struct pm_tally *tally, struct pm_thread thread);
 void pm_tally_add(struct pm_tally *tally, struct pm_row_key key, uint64_t count, uint64_t period);
 

@@ -88,7 +88,7 @@ PM_INLINE struct pm_site_key pm_locate(struct pm_resolver *resolver, pm_space sp
 {
 	const struct pm_piece *piece = pm_space_find(resolver->spaces, space, address);
 	if (piece && !piece->image->jitdump)
-		return (struct pm_site_key){ address - piece->bias, piece->image->id };
+		return (struct pm_site_key){ address - piece->bias, piece->image->id, 0 };
 	uint32_t site = pm_resolve(resolver, space, address, PM_INTERRUPTED)->site;
 	return resolver->tally->sites.at[site].key;
 }

@@ -1,0 +1,105 @@
+#include "base/decoder.h"
+
+#define ZLIB_CONST
+#include <lzma.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#define GZIP_ONLY (16 + MAX_WBITS)
+#define XZ_MEMORY_LIMIT (256 * PM_MIB)
+
+struct pm_decoder {
+	enum pm_decoded (*decode)(struct pm_decoder *, struct pm_cursor *, struct pm_buffer *);
+	z_stream gzip;
+	ZSTD_DCtx *zstd;
+	lzma_stream xz;
+};
+
+static enum pm_decoded decode_gzip(struct pm_decoder *decoder, struct pm_cursor *in,
+				   struct pm_buffer *out)
+{
+	z_stream *stream = &decoder->gzip;
+	stream->next_in = in->at;
+	stream->avail_in = (uInt)pm_left(in);
+	stream->next_out = out->at + out->count;
+	stream->avail_out = (uInt)PM_MIN(out->capacity - out->count, UINT_MAX);
+	int result = inflate(stream, Z_NO_FLUSH);
+	in->at = stream->next_in;
+	out->count = (size_t)(stream->next_out - out->at);
+	if (result == Z_STREAM_END && inflateReset(stream) == Z_OK)
+		return PM_DECODED_WHOLE;
+	return result == Z_OK || result == Z_BUF_ERROR ? PM_DECODED_PART : PM_DECODED_INVALID;
+}
+
+static enum pm_decoded decode_zstd(struct pm_decoder *decoder, struct pm_cursor *in,
+				   struct pm_buffer *out)
+{
+	ZSTD_inBuffer from = { in->at, pm_left(in), 0 };
+	ZSTD_outBuffer to = { out->at, out->capacity, out->count };
+	size_t result = ZSTD_decompressStream(decoder->zstd, &to, &from);
+	in->at += from.pos;
+	out->count = to.pos;
+	return ZSTD_isError(result) ? PM_DECODED_INVALID
+	       : result		    ? PM_DECODED_PART
+				    : PM_DECODED_WHOLE;
+}
+
+static enum pm_decoded decode_xz(struct pm_decoder *decoder, struct pm_cursor *in,
+				 struct pm_buffer *out)
+{
+	lzma_stream *stream = &decoder->xz;
+	stream->next_in = in->at;
+	stream->avail_in = pm_left(in);
+	stream->next_out = out->at + out->count;
+	stream->avail_out = out->capacity - out->count;
+	lzma_ret result = lzma_code(stream, LZMA_RUN);
+	in->at = stream->next_in;
+	out->count = (size_t)(stream->next_out - out->at);
+	if (result == LZMA_STREAM_END && lzma_stream_decoder(stream, XZ_MEMORY_LIMIT, 0) == LZMA_OK)
+		return PM_DECODED_WHOLE;
+	return result == LZMA_OK || result == LZMA_BUF_ERROR ? PM_DECODED_PART : PM_DECODED_INVALID;
+}
+
+static bool has_magic(struct pm_cursor start, const char *magic)
+{
+	return pm_left(&start) >= strlen(magic) && memcmp(start.at, magic, strlen(magic)) == 0;
+}
+
+struct pm_decoder *pm_decoder_create(struct pm_cursor start)
+{
+	struct pm_decoder *decoder = PM_NEW(struct pm_decoder, 1);
+	if (!decoder)
+		return NULL;
+	bool ready = true;
+	if (has_magic(start, "\x1f\x8b")) {
+		decoder->decode = decode_gzip;
+		ready = inflateInit2(&decoder->gzip, GZIP_ONLY) == Z_OK;
+	} else if (has_magic(start, "\x28\xb5\x2f\xfd")) {
+		decoder->decode = decode_zstd;
+		ready = (decoder->zstd = ZSTD_createDCtx());
+	} else if (has_magic(start, "\xfd"
+				    "7zXZ")) {
+		decoder->decode = decode_xz;
+		ready = lzma_stream_decoder(&decoder->xz, XZ_MEMORY_LIMIT, 0) == LZMA_OK;
+	}
+	if (ready && decoder->decode)
+		return decoder;
+	pm_out_of_memory |= !ready;
+	pm_decoder_destroy(decoder);
+	return NULL;
+}
+
+void pm_decoder_destroy(struct pm_decoder *decoder)
+{
+	if (!decoder)
+		return;
+	inflateEnd(&decoder->gzip);
+	ZSTD_freeDCtx(decoder->zstd);
+	lzma_end(&decoder->xz);
+	free(decoder);
+}
+
+enum pm_decoded pm_decode(struct pm_decoder *decoder, struct pm_cursor *in, struct pm_buffer *out)
+{
+	return decoder->decode(decoder, in, out);
+}

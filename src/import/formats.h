@@ -1,0 +1,13 @@
+// The input formats. Each has a file of its own and an entry in formats.c.
+#ifndef PM_IMPORT_FORMATS_H
+#define PM_IMPORT_FORMATS_H
+
+#include "input/reading.h"
+
+// Whether an input is of a format. start has all of it, or its first PM_PEEK_SIZE bytes.
+typedef bool pm_detector(struct pm_cursor start);
+
+// Adds the input at path, whatever its format.
+struct pm_error *pm_import(struct pm_reading *reading, const char *path);
+
+#endif

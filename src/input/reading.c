@@ -1,0 +1,120 @@
+#include "input/reading.h"
+
+struct number {
+	int32_t key;
+};
+
+struct pm_error *pm_open_input(struct pm_profile *profile, const char *path, struct pm_input *input)
+{
+	struct pm_error *err =
+		pm_input_open(input, pm_intern_bytes(&profile->strings, path, strlen(path)));
+	if (!err)
+		pm_push(&profile->inputs,
+			(struct pm_file_id){ input->status.st_dev, input->status.st_ino });
+	return err;
+}
+
+uint32_t pm_reading_thread(const struct pm_reading *reading, struct pm_thread thread)
+{
+	const struct pm_selection *selection = &reading->selection;
+	if (!pm_ranges_pass(&selection->pids, (uint32_t)thread.pid) ||
+	    !pm_ranges_pass(&selection->tids, (uint32_t)thread.tid) ||
+	    !pm_selects_comm(selection, thread.comm))
+		return PM_NO_ID;
+	if (thread.pid != -1 || thread.tid != -1)
+		pm_table_id(&reading->censuses[pm_worker()].threads,
+			    (struct pm_thread_id){ thread.pid, thread.tid });
+	if (!reading->options.timeline) {
+		thread.cpu = -1;
+		if (!reading->options.keep_threads)
+			thread.pid = thread.tid = -1;
+	}
+	thread.labels = thread.labels ?: pm_empty;
+	return pm_tally_thread(&reading->tallies[pm_worker()], thread);
+}
+
+// Returns the samples' times, and leaves the censuses empty.
+static struct pm_range take_census(struct pm_reading *reading, struct pm_summary *summary)
+{
+	struct pm_range times = { UINT64_MAX, 0 };
+	PM_TABLE(struct number) pids = { 0 }, tids = { 0 };
+	for (size_t i = 0; i < pm_pool_size(reading->pool); i++) {
+		struct pm_census *census = &reading->censuses[i];
+		PM_EACH(thread, &census->threads) {
+			if (thread->key.pid != -1 || thread->key.tid == -1)
+				pm_table_id(&pids, thread->key.pid);
+			pm_table_id(&tids, thread->key.tid);
+		}
+		times.first = PM_MIN(times.first, census->times.first);
+		times.last = PM_MAX(times.last, census->times.last);
+		pm_table_deinit(&census->threads);
+		census->times = (struct pm_range){ UINT64_MAX, 0 };
+	}
+	summary->pids = pids.count;
+	summary->threads = tids.count;
+	pm_table_deinit(&pids);
+	pm_table_deinit(&tids);
+	return times;
+}
+
+static void fill_in(const char **known, const char *text)
+{
+	if (!*known)
+		*known = text ?: pm_empty;
+}
+
+void pm_reading_describe(struct pm_reading *reading, struct pm_summary summary)
+{
+	struct pm_summary *all = &reading->profile->summary;
+	struct pm_range times = take_census(reading, &summary);
+	if (times.first <= times.last) {
+		uint64_t offset = (uint64_t)reading->source->clock_offset_ns;
+		summary.start_unix_ns = summary.start_unix_ns
+						?: offset ? (int64_t)(offset + times.first)
+							  : 0;
+		summary.duration_ns = summary.duration_ns ?: times.last - times.first;
+		if (!all->last_sample_ns || times.first < all->first_sample_ns)
+			all->first_sample_ns = times.first;
+		all->last_sample_ns = PM_MAX(all->last_sample_ns, times.last);
+	}
+	if (summary.start_unix_ns > 0 &&
+	    (!all->start_unix_ns || summary.start_unix_ns < all->start_unix_ns))
+		all->start_unix_ns = summary.start_unix_ns;
+	all->duration_ns += summary.duration_ns;
+	all->pids += summary.pids;
+	all->threads += summary.threads;
+	all->lost += summary.lost;
+	all->throttled += summary.throttled;
+	fill_in(&all->format, summary.format ?: reading->format);
+	fill_in(&all->layout, summary.layout);
+	fill_in(&all->hostname, summary.hostname);
+	fill_in(&all->kernel_release, summary.kernel_release);
+	fill_in(&all->arch, summary.arch);
+	fill_in(&all->cpu, summary.cpu);
+	fill_in(&all->perf_version, summary.perf_version);
+	fill_in(&all->command, summary.command);
+}
+
+void pm_reading_progress(const struct pm_reading *reading, uint64_t done, uint64_t total)
+{
+	if (reading->options.progress)
+		reading->options.progress(reading->options.progress_context,
+					  total ? PM_MIN(done, total) : done, total);
+}
+
+struct pm_error *pm_reading_check_fields(const struct pm_reading *reading, bool has_time,
+					 bool has_cpu)
+{
+	const char *name = reading->source->name;
+	if (!has_cpu && reading->selection.cpus.count)
+		return pm_error_new(
+			PM_ERROR_NOT_FOUND,
+			"%s: --cpu cannot apply, as its samples have no CPU; record with --sample-cpu",
+			name);
+	if (!has_time && pm_selects_by_time(&reading->selection))
+		return pm_error_new(
+			PM_ERROR_NOT_FOUND,
+			"%s: --time cannot apply, as its samples have no time; use a recording made with -T",
+			name);
+	return NULL;
+}

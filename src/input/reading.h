@@ -1,0 +1,87 @@
+// What all inputs of one profile share while they are read, and what every reader does alike.
+//
+// A reader adds its events, then its samples to the workers' tallies, and last describes its input.
+#ifndef PM_INPUT_READING_H
+#define PM_INPUT_READING_H
+
+#include "base/input.h"
+#include "object/binary.h"
+#include "object/kernel.h"
+#include "profile/selection.h"
+#include "profile/tally.h"
+
+struct pm_thread_id {
+	int32_t pid, tid; // -1 if unknown
+};
+
+struct pm_sampled_thread {
+	struct pm_thread_id key;
+};
+
+// The selected samples that one worker has seen of the current input.
+struct pm_census {
+	PM_TABLE(struct pm_sampled_thread) threads;
+	struct pm_range times; // first is above last if there are none
+	char gap[64];	       // they lie side by side, and must not share a cache line
+};
+
+struct pm_reading {
+	struct pm_read_options options;
+	struct pm_selection selection;
+	struct pm_profile *profile;
+	struct pm_pool *pool;
+	struct pm_tally *tallies;   // by worker
+	struct pm_census *censuses; // by worker
+	struct pm_finder finder;
+	struct pm_binaries binaries;
+	struct pm_kernels kernels;
+	struct pm_buffer unselected_events; // their names, for a message
+
+	// The current input.
+	struct pm_source *source;
+	const char *format;
+	PM_VECTOR(uint32_t) own_events;
+	size_t inherited_events; // how many the profile had before it
+};
+
+// The input has been peeked at. Its caller closes it.
+typedef struct pm_error *pm_reader(struct pm_reading *reading, struct pm_input *input);
+
+// Opens a file that the profile is made of, so that no output will replace it.
+struct pm_error *pm_open_input(struct pm_profile *profile, const char *path,
+			       struct pm_input *input);
+
+// The thread that a sample counts for in the calling worker's tally, or PM_NO_ID if --pid, --tid or
+// --comm leave it out. Of its pid, tid and cpu, only those that the options ask for are kept.
+uint32_t pm_reading_thread(const struct pm_reading *reading, struct pm_thread thread);
+
+// Notes the time of a selected sample, and returns what its row keeps of it.
+static inline uint64_t pm_reading_time(const struct pm_reading *reading, struct pm_census *census,
+				       uint64_t time)
+{
+	census->times.first = PM_MIN(census->times.first, time);
+	census->times.last = PM_MAX(census->times.last, time);
+	return reading->options.timeline ? time : 0;
+}
+
+// Adds to the profile's summary. The counts of threads and, unless given, the times come from the
+// censuses. Strings may be NULL.
+void pm_reading_describe(struct pm_reading *reading, struct pm_summary summary);
+void pm_reading_progress(const struct pm_reading *reading, uint64_t done, uint64_t total);
+// Refuses the selection options that need a field which the input lacks.
+struct pm_error *pm_reading_check_fields(const struct pm_reading *reading, bool has_time,
+					 bool has_cpu);
+
+// events.c
+
+// Finds the profile's event for one of the current input's, or adds it. Call this in the input's
+// own order, from one thread at a time. Strings are interned, and the sums are 0. A name of NULL
+// says that the input does not know its event or unit.
+struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_event event,
+				      uint32_t *id);
+// Notes an event that --event leaves out, and returns PM_NO_ID.
+uint32_t pm_reading_skip_event(struct pm_reading *reading, const char *name);
+// Fails if the input that has just been read measures something else than those before it.
+struct pm_error *pm_reading_check_units(const struct pm_reading *reading);
+
+#endif
