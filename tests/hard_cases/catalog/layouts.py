@@ -52,7 +52,7 @@ def _plt_cases(linker: str) -> list[Case]:
     cases = []
     for binding, templates in _BINDINGS.items():
         flags = (template.format(ibt=_FORCE_IBT[linker]) for template in templates)
-        recipe = _with_library(caller.using("-DCALLS=STEPS", *flags), callee)
+        recipe = _with_library(caller.using(*flags), callee)
         cases.append(
             Case(
                 f"{linker}, {binding}",
@@ -60,7 +60,7 @@ def _plt_cases(linker: str) -> list[Case]:
                 hot(stub, "main;outer;middle;callee", "main;outer;middle"),
             )
         )
-    unbound = _with_library(caller.using("-DCALLS=400000", "-Wl,-z,lazy"), callee, "LD_BIND_NOT=1")
+    unbound = _with_library(caller.using("-Wl,-z,lazy"), callee, "LD_BIND_NOT=1")
     return [*cases, Case(f"{linker}, in the lazy resolver", unbound, hot("main;outer;middle;..."))]
 
 
