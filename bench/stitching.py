@@ -15,7 +15,7 @@ from tests.hard_cases.stitch_score import TWO_CALLERS, Score, record_whole_dumps
 from tests.hard_cases.workshop import Program, Workshop
 
 from .markdown import print_table
-from .project import PERFMILL, ROOT, Command, prepare, say
+from .project import PERFMILL, Command, prepare, say
 from .workloads import PROGRAMS
 
 LEAST_COMPLETED, MOST_WRONG = 0.8, 0.01
@@ -37,7 +37,7 @@ def _built(program: Program) -> Subject:
 
 REAL: dict[str, Subject] = {
     "python3": lambda _: ["/usr/bin/python3", PROGRAMS / "interp.py", "4"],
-    "black (python3)": lambda _: ["black", "--quiet", "--workers=1", "--diff", ROOT / "bench"],
+    "black (python3)": lambda _: ["black", "--quiet", "--workers=1", "--diff", argparse.__file__],
     "g++": lambda _: ["g++", *_COMPILE],
     "clang++": lambda _: ["clang++-19", *_COMPILE],
     "node": lambda _: ["node", PROGRAMS / "jit.js", "3"],
