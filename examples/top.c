@@ -16,7 +16,7 @@ static struct pm_error *print_top(const struct pm_profile *profile)
 	if (error)
 		return error;
 
-	const struct pm_trust *trust = pm_profile_trust(profile);
+	const struct pm_trust *trust = pm_profile_trust(profile, PM_TRUST_MAIN_EVENT);
 	printf("%lld samples, %lld with a truncated stack\n", (long long)trust->samples,
 	       (long long)trust->truncated);
 	printf("%14s %14s  %s of %s\n", "self", "total", top->unit, top->event);

@@ -225,18 +225,22 @@ enum pm_stop_reason {
 	PM_STOP_UNSTATED,	 // the input has the root [truncated], and no more
 };
 
+// Every process loses a few stacks to PM_STOP_NO_DUMP as it starts and ends.
+#define PM_USUAL_NO_DUMP_PERCENT 5
+
 struct pm_stop {
 	enum pm_stop_reason reason;
 	const struct pm_object *object; // where the reason lies in an object, else NULL
 	int64_t samples;
 };
 
-// Counts are samples over all events; complete + stitched + truncated = samples.
+// Counts are samples; complete + stitched + truncated = samples.
 struct pm_trust {
 	int64_t samples, complete, stitched, truncated;
 	// Of the complete: taken as the kernel gave them, with no means to see that they reach the
 	// root, and among those, the ones that pass through an address outside all known code.
 	int64_t unverified, suspect;
+	int64_t stackless; // of the unverified: recorded without a stack
 	size_t stop_count, gap_count;
 	const char *advice; // how to mend the largest loss, or empty
 };
@@ -248,10 +252,16 @@ struct pm_gap {
 	int64_t samples;
 };
 
-const struct pm_trust *pm_profile_trust(const struct pm_profile *profile);
+enum pm_trust_scope {
+	PM_TRUST_ALL_EVENTS,
+	PM_TRUST_MAIN_EVENT,
+};
+
+const struct pm_trust *pm_profile_trust(const struct pm_profile *profile,
+					enum pm_trust_scope scope);
 // Both lists are in order of samples, most first.
-const struct pm_stop *pm_profile_stop(const struct pm_profile *profile, size_t index);
-const struct pm_gap *pm_profile_gap(const struct pm_profile *profile, size_t index);
+const struct pm_stop *pm_trust_stop(const struct pm_trust *trust, size_t index);
+const struct pm_gap *pm_trust_gap(const struct pm_trust *trust, size_t index);
 // "dump-too-short" and so on.
 const char *pm_stop_reason_name(enum pm_stop_reason reason);
 

@@ -171,3 +171,14 @@ def test_a_pipes_attr_may_have_no_ids():
     recording = app(Event(ids=()))
     recording.sample(PID, [A])
     assert info("-", input=recording.as_pipe())["events"][0]["samples"] == 1
+
+
+def test_a_directory_with_a_gap_is_read_past_it_with_a_warning(stored):
+    recording = app()
+    for cpu in range(3):
+        recording.sample(PID, [A], cpu=cpu)
+    source = stored(recording, "directory")
+    (source.path / "data.1").unlink()
+    info = source.info()
+    assert info["events"][0]["samples"] == 2
+    assert ["data.1: is missing" in warning for warning in info["warnings"]] == [True]

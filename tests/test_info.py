@@ -45,3 +45,13 @@ def test_the_text_names_the_machine_the_events_and_what_is_missing(source):
     text = source.run("info").stdout.decode()
     for expected in ("nowhere.invalid", "cpu-clock", "faults", "/opt/a", "missing"):
         assert expected in text
+
+
+def test_the_report_is_about_the_event_that_is_shown(stored):
+    recording = app(Event("deep", max_stack=2), Event("shallow"))
+    recording.sample(PID, [A, A], event=0)
+    for _ in range(3):
+        recording.sample(PID, [A], event=1)
+    source = stored(recording)
+    assert "1 samples, 0 lost, 0.0% of stacks complete" in source.run("top").stderr
+    assert "4 samples, 0 lost, 75.0% of" in source.run("convert", "-o", "-").stderr

@@ -171,3 +171,22 @@ def test_an_image_recorded_with_hidden_addresses_is_still_the_kernel(stored):
     recording.kernel_map(0, 0, KERNEL_PATH + "_text", 0)
     recording.sample(PID, [A], [K])
     assert stored(recording).folded() == {"app;[a];[[kernel.kallsyms]]": 1}
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        (f"{0:016x} T _text\n{0:016x} T schedule\n", "no addresses"),
+        (kallsyms_text() + f"{KERNEL_START + KERNEL_SIZE:x} T x\n", None),
+        (kallsyms_text().replace(f"{KERNEL_START + 0x1000:x}", f"{K + KERNEL_SIZE:x}"), "size"),
+    ],
+)
+def test_a_kallsyms_that_cannot_be_the_kernels_is_not_used(stored, kallsyms, text, cause):
+    recording = app()
+    recording.sample(PID, kernel=[K])
+    source = stored(recording)
+    warnings = source.info(*kallsyms(text))["warnings"]
+    assert [cause in warning for warning in warnings] == ([True] if cause else [])
+    assert source.folded(*kallsyms(text)) == {
+        "app;[[kernel.kallsyms]]" if cause else "app;schedule": 1
+    }

@@ -7,14 +7,13 @@
 
 struct choice {
 	struct pm_profile *profile;
-	uint64_t samples;
+	uint64_t all, samples;
 	const char *text;
 };
 
 PM_PRINTF(3) static void consider(struct choice *choice, uint64_t samples, const char *format, ...)
 {
-	uint64_t all = (uint64_t)choice->profile->trust.samples;
-	if (samples <= choice->samples || samples < all * NOTABLE_PERCENT / 100)
+	if (samples <= choice->samples || samples < choice->all * NOTABLE_PERCENT / 100)
 		return;
 	va_list arguments;
 	va_start(arguments, format);
@@ -92,6 +91,11 @@ static void consider_stop(struct choice *choice, const struct pm_stop *stop, boo
 		consider(choice, samples,
 			 "run `sudo sysctl kernel.perf_event_max_stack=1024`, then record again");
 		break;
+	case PM_STOP_NO_DUMP:
+		if (samples < choice->all * PM_USUAL_NO_DUMP_PERCENT / 100)
+			break;
+		__attribute__((fallthrough));
+	case PM_STOP_OTHER_STACK: // frame pointers lead from one stack to the next
 	case PM_STOP_UNKNOWN_CPU:
 		consider(choice, samples,
 			 "build with -fno-omit-frame-pointer and record with `perf record -g`");
@@ -101,19 +105,22 @@ static void consider_stop(struct choice *choice, const struct pm_stop *stop, boo
 	}
 }
 
-const char *pm_advise(struct pm_profile *profile, bool stitched)
+const char *pm_advise(struct pm_profile *profile, const struct pm_assessment *assessment,
+		      bool stitched)
 {
-	struct choice choice = { .profile = profile, .text = pm_empty };
+	struct choice choice = { .profile = profile,
+				 .all = (uint64_t)assessment->trust.samples,
+				 .text = pm_empty };
 	consider(&choice, profile->summary.lost,
 		 "record with a larger buffer, `perf record -m 64M`, or a lower -F");
 	consider(&choice, profile->summary.throttled,
 		 "record at a lower rate, such as `perf record -F 999`");
-	PM_EACH(stop, &profile->stops)
+	PM_EACH(stop, &assessment->stops)
 		consider_stop(&choice, stop, stitched);
-	PM_EACH(gap, &profile->gaps)
+	PM_EACH(gap, &assessment->gaps)
 		consider_object(&choice, (uint64_t)gap->samples, gap->object);
 	consider(
-		&choice, (uint64_t)profile->trust.suspect,
+		&choice, (uint64_t)assessment->trust.suspect,
 		"record with `perf record --call-graph dwarf`, as some code keeps no frame pointer");
 	return choice.text;
 }

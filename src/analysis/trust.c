@@ -20,39 +20,41 @@ const char *pm_stop_reason_name(enum pm_stop_reason reason)
 	return reason && reason < PM_COUNT(names) ? names[reason] : "";
 }
 
-static void count_stop(struct pm_profile *profile, const struct pm_location *root, int64_t samples)
+static void count_stop(const struct pm_profile *profile, struct pm_assessment *out,
+		       const struct pm_location *root, int64_t samples)
 {
 	const struct pm_image *image = profile->images.at[root->offset >> 32].image;
 	struct pm_stop stop = { (uint32_t)root->offset, pm_object_of(image), samples };
-	PM_EACH(known, &profile->stops)
+	PM_EACH(known, &out->stops)
 		if (known->reason == stop.reason && known->object == stop.object) {
 			known->samples += samples;
 			return;
 		}
-	pm_push(&profile->stops, stop);
+	pm_push(&out->stops, stop);
 }
 
-static void count_row(struct pm_profile *profile, const struct pm_row *row,
-		      const struct pm_location *root, bool has_unknown)
+static void count_row(const struct pm_profile *profile, struct pm_assessment *out,
+		      const struct pm_row *row, const struct pm_location *root, bool has_unknown)
 {
-	struct pm_trust *trust = &profile->trust;
+	struct pm_trust *trust = &out->trust;
 	int64_t samples = (int64_t)row->count;
 	enum pm_call_graph call_graph = profile->events.at[row->key.event].call_graph;
 	trust->samples += samples;
 	if (root->image->id == PM_TRUNCATED_IMAGE) {
 		trust->truncated += samples;
-		count_stop(profile, root, samples);
+		count_stop(profile, out, root, samples);
 	} else if (row->key.inferred) {
 		trust->stitched += samples;
 	} else {
 		trust->complete += samples;
 		trust->unverified += call_graph != PM_CALL_GRAPH_DWARF ? samples : 0;
+		trust->stackless += call_graph == PM_CALL_GRAPH_NONE ? samples : 0;
 		trust->suspect +=
 			call_graph == PM_CALL_GRAPH_FRAME_POINTER && has_unknown ? samples : 0;
 	}
 }
 
-static void count_stacks(struct pm_profile *profile)
+static void count_stacks(const struct pm_profile *profile, size_t event, struct pm_assessment *out)
 {
 	const struct pm_row *row = profile->rows.at;
 	const struct pm_location *root = NULL;
@@ -68,7 +70,8 @@ static void count_stacks(struct pm_profile *profile)
 		if (stack->depth <= unknown_depth)
 			unknown_depth = unknown ? stack->depth : UINT32_MAX;
 		for (; row < profile->rows.at + profile->rows.count && row->key.stack == i; row++)
-			count_row(profile, row, root, unknown_depth != UINT32_MAX);
+			if (event == PM_ALL_EVENTS || row->key.event == event)
+				count_row(profile, out, row, root, unknown_depth != UINT32_MAX);
 	}
 }
 
@@ -87,7 +90,7 @@ static uint32_t gap_of(void *context, const struct pm_location *location,
 	return location->image->id;
 }
 
-static void count_gaps(struct pm_profile *profile)
+static void count_gaps(const struct pm_profile *profile, size_t event, struct pm_assessment *out)
 {
 	bool any = false;
 	PM_EACH(image, &profile->used_images)
@@ -96,14 +99,14 @@ static void count_gaps(struct pm_profile *profile)
 		return;
 	size_t image_count = 0;
 	PM_AUTO_FREE struct pm_share *shares =
-		pm_attribute(profile, PM_ALL_EVENTS, PM_WEIGHT_SAMPLES, gap_of, &image_count);
+		pm_attribute(profile, event, PM_WEIGHT_SAMPLES, gap_of, &image_count);
 	for (size_t i = 0; shares && i < image_count; i++) {
 		const struct pm_object *object = &profile->images.at[i].image->object;
 		// Almost every stack passes through some stripped library, and is none the worse.
 		uint64_t samples =
 			object->status == PM_OBJECT_NO_SYMBOLS ? shares[i].self : shares[i].total;
 		if (samples)
-			pm_push(&profile->gaps, (struct pm_gap){ object, (int64_t)samples });
+			pm_push(&out->gaps, (struct pm_gap){ object, (int64_t)samples });
 	}
 }
 
@@ -124,13 +127,25 @@ static int gaps_by_samples(const void *left, const void *right)
 	return PM_COMPARE(b->samples, a->samples) ?: compare_objects(a->object, b->object);
 }
 
+static void assess(struct pm_profile *profile, size_t event, bool stitched,
+		   struct pm_assessment *out)
+{
+	count_stacks(profile, event, out);
+	count_gaps(profile, event, out);
+	pm_sort(&out->stops, stops_by_samples);
+	pm_sort(&out->gaps, gaps_by_samples);
+	out->trust.stop_count = out->stops.count;
+	out->trust.gap_count = out->gaps.count;
+	out->trust.advice = pm_advise(profile, out, stitched);
+}
+
 void pm_assess_trust(struct pm_profile *profile, bool stitched)
 {
-	count_stacks(profile);
-	count_gaps(profile);
-	pm_sort(&profile->stops, stops_by_samples);
-	pm_sort(&profile->gaps, gaps_by_samples);
-	profile->trust.stop_count = profile->stops.count;
-	profile->trust.gap_count = profile->gaps.count;
-	profile->trust.advice = pm_advise(profile, stitched);
+	size_t main_event = pm_profile_main_event(profile);
+	struct pm_assessment *of_all = &profile->assessments[PM_TRUST_ALL_EVENTS];
+	// The sample types of a pprof input are all of the same samples.
+	assess(profile, *profile->events.at[main_event].pprof_type ? main_event : PM_ALL_EVENTS,
+	       stitched, of_all);
+	if (of_all->trust.samples != profile->events.at[main_event].samples)
+		assess(profile, main_event, stitched, &profile->assessments[PM_TRUST_MAIN_EVENT]);
 }

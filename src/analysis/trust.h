@@ -4,9 +4,10 @@
 
 #include "profile/profile.h"
 
-// Fills in the profile's trust, stops and gaps. stitched says that stitching has been tried.
+// Fills in the profile's assessments. stitched says that stitching has been tried.
 void pm_assess_trust(struct pm_profile *profile, bool stitched);
-// From all of those but the advice itself. Interned; empty if no loss is worth mending.
-const char *pm_advise(struct pm_profile *profile, bool stitched);
+// From all of an assessment but the advice itself. Interned; empty if no loss is worth mending.
+const char *pm_advise(struct pm_profile *profile, const struct pm_assessment *assessment,
+		      bool stitched);
 
 #endif

@@ -65,7 +65,7 @@ enum exit_status report_error(struct pm_error *error);
 // The trust report: one line if all is well. Each line starts with prefix. written is an output
 // that the user did not name, or NULL.
 void print_trust(FILE *to, const char *prefix, const struct pm_profile *profile,
-		 const char *written);
+		 enum pm_trust_scope scope, const char *written);
 // What ends every run on standard error. shows_one_event says that other events were left out.
 void report_profile(const struct request *request, const struct pm_profile *profile,
 		    bool shows_one_event, const char *written);

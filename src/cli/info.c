@@ -48,7 +48,7 @@ static void events_as_json(struct json *json, const struct pm_profile *profile)
 
 static void trust_as_json(struct json *json, const struct pm_profile *profile)
 {
-	const struct pm_trust *trust = pm_profile_trust(profile);
+	const struct pm_trust *trust = pm_profile_trust(profile, PM_TRUST_ALL_EVENTS);
 	json_open(json, "stacks", '{');
 	json_number(json, "complete", trust->complete);
 	json_number(json, "stitched", trust->stitched);
@@ -58,7 +58,7 @@ static void trust_as_json(struct json *json, const struct pm_profile *profile)
 	json_number(json, "suspect", trust->suspect);
 	json_open(json, "stops", '[');
 	const struct pm_stop *stop;
-	for (size_t i = 0; (stop = pm_profile_stop(profile, i)); i++) {
+	for (size_t i = 0; (stop = pm_trust_stop(trust, i)); i++) {
 		json_open(json, NULL, '{');
 		json_text(json, "reason", pm_stop_reason_name(stop->reason));
 		json_text(json, "object", stop->object ? stop->object->path : "");
@@ -146,7 +146,7 @@ static void print_text(const struct pm_profile *profile)
 		put_line(stdout, "%10" PRId64 "  %-13s  %-12.12s  %s", object->samples,
 			 pm_object_status_name(object->status), object->build_id, object->path);
 	putchar('\n');
-	print_trust(stdout, "", profile, NULL);
+	print_trust(stdout, "", profile, PM_TRUST_ALL_EVENTS, NULL);
 }
 
 static enum exit_status info(struct request *request)

@@ -2,6 +2,7 @@
 #include "cli/text.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 // Smaller losses show only in the first line's figures, and in info --json.
 #define NOTABLE_PERCENT 1.0
@@ -20,32 +21,32 @@ static const char *const stop_causes[] = {
 	[PM_STOP_UNSTATED] = "short, for a reason that the input does not give",
 };
 
-static void print_headline(FILE *to, const char *prefix, const struct pm_profile *profile)
+static void print_headline(FILE *to, const char *prefix, const struct pm_profile *profile,
+			   const struct pm_trust *trust)
 {
-	const struct pm_trust *trust = pm_profile_trust(profile);
 	const struct pm_summary *summary = pm_profile_summary(profile);
 	fprintf(to, "%s%" PRId64 " samples, %" PRIu64 " lost", prefix, trust->samples,
 		summary->lost);
 	if (summary->throttled)
 		fprintf(to, ", throttled %" PRIu64 " times", summary->throttled);
-	if (pm_profile_event(profile, pm_profile_main_event(profile))->call_graph ==
-	    PM_CALL_GRAPH_NONE)
+	if (trust->stackless && trust->stackless == trust->samples)
 		fputs(", recorded without stacks", to);
 	else if (trust->samples)
 		fprintf(to, ", %.1f%% of stacks complete%s",
-			percent(trust->complete, trust->samples),
-			trust->unverified ? " as far as can be told" : "");
+			percent(trust->complete - trust->stackless,
+				trust->samples - trust->stackless),
+			trust->unverified > trust->stackless ? " as far as can be told" : "");
 	if (trust->stitched)
 		fprintf(to, ", %.1f%% stitched", percent(trust->stitched, trust->samples));
 }
 
-static void print_stops(FILE *to, const char *prefix, const struct pm_profile *profile)
+static void print_stops(FILE *to, const char *prefix, const struct pm_trust *trust)
 {
-	const struct pm_trust *trust = pm_profile_trust(profile);
 	const struct pm_stop *stop;
-	for (size_t i = 0; i < MAX_LINES_OF_A_KIND && (stop = pm_profile_stop(profile, i)); i++) {
+	for (size_t i = 0; i < MAX_LINES_OF_A_KIND && (stop = pm_trust_stop(trust, i)); i++) {
 		double share = percent(stop->samples, trust->samples);
-		if (share >= NOTABLE_PERCENT && stop->reason != PM_STOP_NO_DUMP)
+		if (share >=
+		    (stop->reason == PM_STOP_NO_DUMP ? PM_USUAL_NO_DUMP_PERCENT : NOTABLE_PERCENT))
 			put_line(to, "%s%.1f%% of stacks stop %s%s", prefix, share,
 				 stop_causes[stop->reason], stop->object ? stop->object->path : "");
 	}
@@ -56,7 +57,14 @@ static void print_stops(FILE *to, const char *prefix, const struct pm_profile *p
 			prefix, percent(trust->suspect, trust->samples));
 }
 
-static void print_gaps(FILE *to, const char *prefix, const struct pm_profile *profile)
+// Many programs generate a little code, if only for a regular expression, and write no map.
+static bool is_lost_binary(const struct pm_object *object)
+{
+	return object->status != PM_OBJECT_NO_SYMBOLS &&
+	       strncmp(object->path, "/tmp/perf-", strlen("/tmp/perf-")) != 0;
+}
+
+static void print_gaps(FILE *to, const char *prefix, const struct pm_trust *trust)
 {
 	static const char *const states[] = {
 		[PM_OBJECT_NO_SYMBOLS] = "is stripped",
@@ -65,9 +73,9 @@ static void print_gaps(FILE *to, const char *prefix, const struct pm_profile *pr
 	};
 	size_t notable = 0;
 	const struct pm_gap *gap;
-	for (size_t i = 0; (gap = pm_profile_gap(profile, i)); i++) {
-		double share = percent(gap->samples, pm_profile_trust(profile)->samples);
-		if ((share >= NOTABLE_PERCENT || gap->object->status != PM_OBJECT_NO_SYMBOLS) &&
+	for (size_t i = 0; (gap = pm_trust_gap(trust, i)); i++) {
+		double share = percent(gap->samples, trust->samples);
+		if ((share >= NOTABLE_PERCENT || is_lost_binary(gap->object)) &&
 		    notable++ < MAX_LINES_OF_A_KIND)
 			put_line(to, "%s%s %s: %.1f%% of samples lack its names", prefix,
 				 gap->object->path, states[gap->object->status], share);
@@ -78,15 +86,15 @@ static void print_gaps(FILE *to, const char *prefix, const struct pm_profile *pr
 }
 
 void print_trust(FILE *to, const char *prefix, const struct pm_profile *profile,
-		 const char *written)
+		 enum pm_trust_scope scope, const char *written)
 {
-	print_headline(to, prefix, profile);
+	const struct pm_trust *trust = pm_profile_trust(profile, scope);
+	print_headline(to, prefix, profile, trust);
 	put_line(to, "%s%s", written ? "; wrote " : "", written ?: "");
-	print_stops(to, prefix, profile);
-	print_gaps(to, prefix, profile);
-	if (*pm_profile_trust(profile)->advice)
-		put_line(to, "%sto mend the largest loss, %s", prefix,
-			 pm_profile_trust(profile)->advice);
+	print_stops(to, prefix, trust);
+	print_gaps(to, prefix, trust);
+	if (*trust->advice)
+		put_line(to, "%sto mend the largest loss, %s", prefix, trust->advice);
 }
 
 static void print_other_events(const struct pm_profile *profile)
@@ -118,5 +126,6 @@ void report_profile(const struct request *request, const struct pm_profile *prof
 		return;
 	if (shows_one_event)
 		print_other_events(profile);
-	print_trust(stderr, "perfmill: ", profile, written);
+	print_trust(stderr, "perfmill: ", profile,
+		    shows_one_event ? PM_TRUST_MAIN_EVENT : PM_TRUST_ALL_EVENTS, written);
 }

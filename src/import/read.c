@@ -58,6 +58,12 @@ static struct pm_error *read_inputs(struct pm_reading *reading, const char *cons
 			    (const char *)reading->unselected_events.at);
 }
 
+static bool narrows(const struct pm_read_options *options)
+{
+	return options->pids || options->tids || options->cpus || options->comms || options->time ||
+	       options->focus || options->ignore;
+}
+
 static struct pm_error *read_profile(struct pm_reading *reading, const char *const *paths,
 				     size_t count)
 {
@@ -74,6 +80,8 @@ static struct pm_error *read_profile(struct pm_reading *reading, const char *con
 	    (err = pm_error_settle(pm_filter_apply(&filter, profile))))
 		return err;
 	pm_profile_total(profile);
+	if (!profile->rows.count && narrows(&reading->options))
+		pm_profile_warn(profile, "%s: the selection leaves no samples; widen it", paths[0]);
 	pm_assess_trust(profile, reading->options.stitch);
 	return NULL;
 }

@@ -1,6 +1,7 @@
 #include "object/binary.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "object/inflate.h"
 #include "object/symtab.h"
 
@@ -27,6 +28,7 @@ static void open_binary(struct pm_binary *binary)
 	const struct pm_image *image = binary->image;
 	if (image->key.kind != PM_IMAGE_JITDUMP) {
 		binary->code = pm_find_code(binary->finder, image, &binary->status);
+		binary->is_go = pm_is_go(binary->code);
 		if (binary->code)
 			drop_missorted_index(binary->code);
 		return;
@@ -68,6 +70,7 @@ static void destroy(struct pm_binary *binary)
 	pm_elf_destroy(binary->mini_debug_info);
 	pm_jitdump_destroy(binary->jitdump);
 	free(binary->functions.at);
+	free(binary->go_roots.at);
 	free(binary);
 }
 
@@ -133,29 +136,59 @@ const struct pm_dwarf_file *pm_binary_frames(struct pm_binary *binary)
 	return &binary->frames;
 }
 
-static void list_functions(struct pm_binary *binary, const struct pm_elf *elf)
+static bool is_go_root(struct pm_text name)
+{
+	static const char *const roots[] = { "goexit", "mstart", "rt0_go" };
+	for (size_t i = 0; i < PM_COUNT(roots); i++) {
+		struct pm_text rest = name;
+		if (pm_take_prefix(&rest, "runtime.") && pm_take_prefix(&rest, roots[i]) &&
+		    (!rest.length || pm_text_is(rest, ".abi0")))
+			return true;
+	}
+	return false;
+}
+
+static void list_functions_of(struct pm_binary *binary, const struct pm_elf *elf)
 {
 	PM_CLEANUP(pm_symtab_deinit) struct pm_symtab symtab;
 	pm_symtab_init(&symtab, elf, pm_best_symtab(elf));
 	GElf_Sym symbol;
-	for (size_t i = 0; pm_symtab_get(&symtab, i, &symbol); i++)
-		if (pm_symtab_is_function(&symtab, &symbol) && symbol.st_size)
-			pm_push(&binary->functions,
-				(struct pm_keyed){ symbol.st_value,
-						   symbol.st_value + symbol.st_size });
+	for (size_t i = 0; pm_symtab_get(&symtab, i, &symbol); i++) {
+		if (!pm_symtab_is_function(&symtab, &symbol) || !symbol.st_size)
+			continue;
+		struct pm_extent extent = { symbol.st_value, symbol.st_value + symbol.st_size };
+		pm_push(&binary->functions, (struct pm_keyed){ extent.start, extent.end });
+		if (binary->is_go && is_go_root(pm_symtab_name(&symtab, &symbol)))
+			pm_push(&binary->go_roots, extent);
+	}
 	pm_sort_keyed(binary->functions.at, binary->functions.count);
 }
 
-bool pm_binary_function(struct pm_binary *binary, uint64_t address, struct pm_extent *extent)
+static void list_functions(struct pm_binary *binary)
 {
 	const struct pm_elf *files[2];
 	symbol_files(binary, files);
 	pthread_mutex_lock(&binary->lock);
 	for (size_t i = 0; i < PM_COUNT(files) && !binary->listed_functions; i++)
-		list_functions(binary, files[i]);
+		list_functions_of(binary, files[i]);
 	binary->listed_functions = true;
 	pthread_mutex_unlock(&binary->lock);
+}
 
+bool pm_binary_is_go_root(struct pm_binary *binary, uint64_t address)
+{
+	if (!binary->is_go)
+		return false;
+	list_functions(binary);
+	PM_EACH(root, &binary->go_roots)
+		if (root->start <= address && address < root->end)
+			return true;
+	return false;
+}
+
+bool pm_binary_function(struct pm_binary *binary, uint64_t address, struct pm_extent *extent)
+{
+	list_functions(binary);
 	size_t position = pm_count_up_to(&binary->functions, key, address);
 	if (!position)
 		return false;

@@ -16,6 +16,7 @@ struct pm_binary {
 	enum pm_object_status status; // missing, mismatch or ok
 	struct pm_elf *code;
 	struct pm_jitdump *jitdump;
+	bool is_go;
 
 	struct pm_finder *finder;
 	const struct pm_image *image;
@@ -24,6 +25,7 @@ struct pm_binary {
 	struct pm_elf *debug_file, *mini_debug_info;
 	struct pm_dwarf_file frames;
 	PM_VECTOR(struct pm_keyed) functions; // start and end, by start
+	PM_VECTOR(struct pm_extent) go_roots;
 };
 
 // Set finder and zero the rest.
@@ -49,5 +51,8 @@ bool pm_binary_offer_symbols(struct pm_binary *binary, struct pm_matcher *matche
 const struct pm_dwarf_file *pm_binary_frames(struct pm_binary *binary);
 // The symbol that holds address, by a search that suits a few addresses at a time.
 bool pm_binary_function(struct pm_binary *binary, uint64_t address, struct pm_extent *extent);
+
+// Go's unwind data does not say where a stack begins.
+bool pm_binary_is_go_root(struct pm_binary *binary, uint64_t address);
 
 #endif

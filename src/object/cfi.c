@@ -55,7 +55,7 @@ static bool read_row(Dwarf_CFI *table, uint64_t address, unsigned register_count
 	row->pc = register_rule(frame, return_column);
 	if (row->pc.kind == PM_RULE_SAME)
 		row->pc = in_register((Dwarf_Word)return_column, 0);
-	row->guessed = row->doubtful = false;
+	row->guessed = row->generated = row->doubtful = false;
 	row->rule_count = 0;
 	for (unsigned target = 0; target < register_count; target++) {
 		struct pm_rule rule = register_rule(frame, (int)target);

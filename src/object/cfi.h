@@ -29,9 +29,10 @@ struct pm_rule {
 
 struct pm_unwind_row {
 	struct pm_rule cfa, pc;
-	bool signal;   // the caller was interrupted, so its pc is no return address
-	bool guessed;  // it rests on a frame pointer, and says nothing of other registers
-	bool doubtful; // and nothing shows that this function keeps one
+	bool signal;	// the caller was interrupted, so its pc is no return address
+	bool guessed;	// it rests on a frame pointer, and says nothing of other registers
+	bool doubtful;	// and nothing shows that this function keeps one
+	bool generated; // it is for code that is not at hand
 	uint32_t rule_count;
 	struct pm_rule rules[PM_MAX_REGISTERS]; // a stored row has room for rule_count only
 };

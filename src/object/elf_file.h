@@ -66,6 +66,11 @@ static inline size_t pm_section_index(const struct pm_elf *elf, const struct pm_
 	return (size_t)(section - elf->sections.at);
 }
 
+static inline bool pm_is_go(const struct pm_elf *elf)
+{
+	return pm_elf_section(elf, ".go.buildinfo");
+}
+
 static inline bool pm_elf_is_64_bit(const struct pm_elf *elf)
 {
 	return elf->header.e_ident[EI_CLASS] == ELFCLASS64;

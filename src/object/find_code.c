@@ -1,13 +1,10 @@
 // Where an image's code may be, and whether a file found there is the recorded one.
 #include "base/file.h"
-#include "object/finder.h"
+#include "object/evidence.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <link.h>
-#include <linux/fs.h>
 #include <sys/auxv.h>
-#include <sys/ioctl.h>
 #include <sys/sysmacros.h>
 
 enum trust {
@@ -25,34 +22,6 @@ struct search {
 	struct pm_elf *elf;
 	int fd;
 };
-
-static bool on_recorded_device(const struct pm_inode *inode, const struct stat *status)
-{
-	return makedev(inode->major, inode->minor) == status->st_dev;
-}
-
-// Overlays and btrfs show stat() another device than they show perf, so that alone rules nothing
-// out.
-static bool is_recorded_inode(const struct pm_finder *finder, const struct pm_source *source,
-			      const struct pm_inode *inode, int fd, const struct stat *status)
-{
-	bool other_host = pm_is_other_host(finder, source);
-	if (!inode->number)
-		return *source->hostname && !other_host;
-	if (inode->number != status->st_ino)
-		return false;
-	long generation = 0;
-	// perf inject gives every file that it makes the generation 1.
-	if (inode->generation > 1 && ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 && generation)
-		return (uint32_t)generation == (uint32_t)inode->generation;
-	return !other_host || on_recorded_device(inode, status);
-}
-
-static bool changed_since_recording(const struct search *search, const struct stat *status)
-{
-	int64_t saved = search->image->source->saved_unix_ns;
-	return saved && pm_nanoseconds(status->st_mtim) > saved;
-}
 
 // Pointing to the folder where the binary was rebuilt says nothing about the new file.
 static bool is_at_recorded_path(const struct search *search, const struct stat *status)
@@ -79,15 +48,17 @@ static bool belongs(const struct search *search, int fd, const struct pm_elf *el
 		return pm_build_id_equal(&image->key.build_id, &elf->build_id);
 	if (trust == GIVEN_BY_USER && !is_at_recorded_path(search, &elf->status))
 		return has_code_where_mapped(image, elf);
-	return is_recorded_inode(search->finder, image->source, &image->inode, fd, &elf->status) &&
-	       !changed_since_recording(search, &elf->status);
+	return !image->key.overwritten &&
+	       pm_is_recorded_inode(search->finder, image->source, &image->inode, fd,
+				    &elf->status) &&
+	       !pm_changed_since_recording(search->finder, image->source, &image->inode, fd);
 }
 
 // On this machine, a file on another device is not a new version but a container's namesake.
 static bool is_namesake(const struct search *search, const struct stat *status)
 {
 	const struct pm_image *image = search->image;
-	return image->inode.number && !on_recorded_device(&image->inode, status) &&
+	return image->inode.number && !pm_is_on_device(&image->inode, status) &&
 	       !pm_is_other_host(search->finder, image->source) && major(status->st_dev);
 }
 
@@ -110,8 +81,8 @@ static bool take_growing_file(struct search *search, int fd, const char *path, e
 	struct stat status;
 	if (fstat(fd, &status) == 0 &&
 	    ((trust == GIVEN_BY_USER && !is_at_recorded_path(search, &status)) ||
-	     is_recorded_inode(search->finder, search->image->source, &search->image->inode, fd,
-			       &status)))
+	     pm_is_recorded_inode(search->finder, search->image->source, &search->image->inode, fd,
+				  &status)))
 		search->fd = dup(fd);
 	return search->fd >= 0;
 }
@@ -162,9 +133,14 @@ static void try_live_process(struct search *search)
 
 static void try_recorded_path(struct search *search)
 {
-	try_user_folders(search);
+	// The recorded inode is surer than a file that only has its name.
+	bool by_inode = !search->image->key.build_id.size && search->image->inode.number;
+	if (!by_inode)
+		try_user_folders(search);
 	if (search->path[0] == '/')
 		try_path(search, FOUND_BY_US, pm_sprintf("%s", search->path));
+	if (by_inode)
+		try_user_folders(search);
 	try_build_id_tree(search, search->finder->cache);
 	try_live_process(search);
 }
@@ -254,40 +230,6 @@ struct pm_elf *pm_find_code(struct pm_finder *finder, const struct pm_image *ima
 	if (search.done || search.mismatch)
 		*status = search.done ? PM_OBJECT_OK : PM_OBJECT_MISMATCH;
 	return search.elf;
-}
-
-// Inodes mean something only on the machine that has them, which its name alone does not prove.
-static bool is_from_this_boot(const struct pm_finder *finder, const struct pm_source *source)
-{
-	const uint64_t longest_finish = 300ULL * PM_NS_PER_SECOND;
-	return !pm_is_other_host(finder, source) && pm_is_running_kernel(finder, source) &&
-	       (uint64_t)source->clock_offset_ns - (uint64_t)finder->boot_unix_ns < longest_finish;
-}
-
-// Package managers keep a file's modification time, so its birth is asked for.
-static bool existed_during_recording(int fd, const struct pm_source *source)
-{
-	struct statx status;
-	return statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &status) == 0 &&
-	       status.stx_mask & STATX_BTIME &&
-	       pm_nanoseconds((struct timespec){
-		       status.stx_btime.tv_sec, status.stx_btime.tv_nsec }) < source->saved_unix_ns;
-}
-
-bool pm_is_id_of_namesake(const struct pm_finder *finder, const struct pm_source *source,
-			  const char *path, const struct pm_inode *inode,
-			  const struct pm_build_id *id)
-{
-	struct stat status;
-	PM_AUTO_CLOSE int fd = inode->number && is_from_this_boot(finder, source)
-				       ? pm_open_regular(path, &status)
-				       : -1;
-	// A later file is not the one that perf read, and an overlay may have inodes of its own.
-	if (fd < 0 || !existed_during_recording(fd, source) || !major(status.st_dev) ||
-	    is_recorded_inode(finder, source, inode, fd, &status))
-		return false;
-	PM_CLEANUP(pm_elf_drop) struct pm_elf *elf = pm_elf_map(fd, path);
-	return elf && pm_build_id_equal(&elf->build_id, id);
 }
 
 int pm_find_growing_file(struct pm_finder *finder, const struct pm_image *image)

@@ -114,6 +114,7 @@ struct pm_elf *pm_find_debug_file(struct pm_finder *finder, const struct pm_imag
 	try_build_id_trees(&search);
 	try_debuglink(&search, image, code);
 	try_symbol_dirs(&search, image->key.path, ".debug");
+	try_symbol_dirs(&search, image->key.path, "");
 	return finish(&search);
 }
 

@@ -4,7 +4,6 @@
 #include "base/file.h"
 
 #include <errno.h>
-#include <time.h>
 
 struct pm_build_id pm_build_id_in_notes(const char *path)
 {
@@ -46,6 +45,9 @@ static struct pm_error *check_folder(const char *path)
 static struct pm_error *check_file(const char *path)
 {
 	PM_AUTO_CLOSE int fd = pm_open_regular(path, NULL);
+	if (path && fd < 0 && errno == ENODEV)
+		return pm_error_new(PM_ERROR_SYSTEM, "%s: is not a regular file; save it as one",
+				    path);
 	return path && fd < 0 ? pm_error_system(path, "open") : NULL;
 }
 
@@ -56,16 +58,6 @@ static const char *default_cache(struct pm_profile *profile)
 		return set;
 	PM_AUTO_FREE char *path = home ? pm_sprintf("%s/.debug", home) : NULL;
 	return path ? pm_intern_bytes(&profile->strings, path, strlen(path)) : NULL;
-}
-
-static int64_t boot_time(void)
-{
-	struct timespec wall, uptime;
-	clock_gettime(CLOCK_REALTIME, &wall);
-	clock_gettime(CLOCK_MONOTONIC, &uptime);
-	// perf's clock starts a little before this one, and the two drift apart by less than this.
-	int64_t margin = PM_NS_PER_SECOND + pm_nanoseconds(uptime) / 1000;
-	return pm_nanoseconds(wall) - pm_nanoseconds(uptime) - margin;
 }
 
 struct pm_error *pm_finder_init(struct pm_finder *finder, struct pm_profile *profile,
@@ -82,7 +74,7 @@ struct pm_error *pm_finder_init(struct pm_finder *finder, struct pm_profile *pro
 		.running_kernel = pm_build_id_in_notes("/sys/kernel/notes"),
 	};
 	uname(&finder->host);
-	finder->boot_unix_ns = boot_time();
+	finder->boot = pm_boot_time();
 	struct pm_error *err = check_folder(options->sysroot) ?: check_folder(options->buildid_dir);
 	for (const char *const *dir = finder->symbol_dirs; !err && *dir; dir++)
 		err = check_folder(*dir);

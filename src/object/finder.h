@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "object/debuginfod.h"
 #include "object/elf_file.h"
+#include "object/perf_clock.h"
 #include "profile/profile.h"
 
 #include <sys/utsname.h>
@@ -18,7 +19,7 @@ struct pm_finder {
 	const char *const *symbol_dirs; // never NULL
 	const char *sysroot, *cache, *kallsyms, *vmlinux;
 	struct utsname host;
-	int64_t boot_unix_ns; // no later than when the samples' clock was 0 on this boot
+	struct pm_boot_time boot;
 	struct pm_build_id running_kernel;
 	struct pm_debuginfod debuginfod;
 };
@@ -34,12 +35,6 @@ struct pm_build_id pm_build_id_in_notes(const char *path);
 // Where a tree like perf's cache keeps an id. Free the result.
 char *pm_build_id_path(const char *root, const struct pm_build_id *id, const char *ending);
 
-// perf reads the ids for its table when it finishes, from whatever it then finds at each path.
-// This says whether it must have read another file than the recorded inode: one that replaced it,
-// or one outside its container.
-bool pm_is_id_of_namesake(const struct pm_finder *finder, const struct pm_source *source,
-			  const char *path, const struct pm_inode *inode,
-			  const struct pm_build_id *id);
 // The code of any image that has an ELF file. Returns NULL with the reason in *status.
 struct pm_elf *pm_find_code(struct pm_finder *finder, const struct pm_image *image,
 			    enum pm_object_status *status);

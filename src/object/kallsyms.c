@@ -145,6 +145,15 @@ static bool in_module(const struct symbol *symbol, const char *module)
 			  module);
 }
 
+bool pm_kallsyms_is_empty(struct pm_kallsyms *kallsyms)
+{
+	lock(kallsyms);
+	read_past(kallsyms, 0);
+	bool empty = !kallsyms->kernel.count;
+	pthread_mutex_unlock(&kallsyms->lock);
+	return empty;
+}
+
 uint64_t pm_kallsyms_address(struct pm_kallsyms *kallsyms, const char *symbol)
 {
 	lock(kallsyms);

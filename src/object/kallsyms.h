@@ -16,6 +16,7 @@ void pm_kallsyms_destroy(struct pm_kallsyms *kallsyms);
 void pm_kallsyms_read_ahead(struct pm_kallsyms *kallsyms);
 void pm_kallsyms_stop(struct pm_kallsyms *kallsyms);
 
+bool pm_kallsyms_is_empty(struct pm_kallsyms *kallsyms);
 // Both give 0 for what is not there, as does the kernel to those who may not know.
 uint64_t pm_kallsyms_address(struct pm_kallsyms *kallsyms, const char *symbol);
 uint64_t pm_kallsyms_module_start(struct pm_kallsyms *kallsyms, const char *module);

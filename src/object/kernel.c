@@ -1,7 +1,7 @@
 #include "object/kernel.h"
 
 #define RUNNING_KALLSYMS "/proc/kallsyms"
-#define PAGE_MASK (~(uint64_t)4095)
+#define PAGE_SIZE 4096
 
 enum origin {
 	GIVEN,
@@ -67,19 +67,47 @@ void pm_kernels_read_ahead(struct pm_kernels *kernels, const struct pm_source *s
 	}
 }
 
+// perf ends the kernel's map at _etext or well beyond. Just beside it is another build's end.
+static bool is_of_other_size(const struct pm_image *image, const struct pm_kernel_symbols *symbols)
+{
+	uint64_t end = pm_kallsyms_address(symbols->kallsyms, "_etext"),
+		 size = image->text_end - image->key.anchor;
+	uint64_t gap = image->text_end - (end - symbols->shift);
+	bool rounded = image->text_end % PAGE_SIZE == 0 && gap < 2 * PM_MIB;
+	return end && gap && !rounded &&
+	       (end - symbols->shift > image->text_end || gap < size / 10);
+}
+
+// Returns why a list that the user gave cannot be the recorded kernel's, or NULL.
+static const char *fault_of_given(const struct pm_image *image,
+				  const struct pm_kernel_symbols *symbols, bool anchored)
+{
+	if (pm_kallsyms_is_empty(symbols->kallsyms))
+		return "it has no addresses; save /proc/kallsyms as root, as plain text";
+	if (anchored && is_of_other_size(image, symbols))
+		return "its kernel has another size than the recorded one; save it on the recorded machine";
+	return NULL;
+}
+
 // The list may be from another boot of the same kernel, which then lay elsewhere.
 static bool place_kernel(const struct pm_finder *finder, const struct pm_image *image,
 			 enum origin origin, struct pm_kernel_symbols *symbols)
 {
-	bool from_same_boot = origin == GIVEN || origin == SAVED_WITH_RECORDING;
-	uint64_t anchor = pm_kallsyms_address(symbols->kallsyms, image->anchor_symbol);
-	if (!anchor || !image->key.anchor)
-		return from_same_boot;
-	symbols->shift = anchor - image->key.anchor;
-	if (origin == RUNNING && !pm_is_running_kernel(finder, image->source))
+	uint64_t anchor = image->key.anchor
+				  ? pm_kallsyms_address(symbols->kallsyms, image->anchor_symbol)
+				  : 0;
+	symbols->shift = anchor ? anchor - image->key.anchor : 0;
+	if (origin == GIVEN || origin == SAVED_WITH_RECORDING) {
+		const char *fault = fault_of_given(image, symbols, anchor);
+		if (fault)
+			pm_profile_warn(finder->profile, "%s: is not used, as %s", symbols->path,
+					fault);
+		return !fault;
+	}
+	if (anchor && origin == RUNNING && !pm_is_running_kernel(finder, image->source))
 		return !symbols->shift &&
 		       pm_kallsyms_address(symbols->kallsyms, "_etext") == image->text_end;
-	return true;
+	return anchor;
 }
 
 // "[nf_tables]" or "/lib/modules/.../nf-tables.ko.xz" is nf_tables.
@@ -97,8 +125,9 @@ static bool place_module(const struct pm_finder *finder, const struct pm_image *
 {
 	symbols->module = module_name(&finder->profile->strings, image->key.path);
 	uint64_t start = pm_kallsyms_module_start(symbols->kallsyms, symbols->module);
-	symbols->shift =
-		start - image->key.anchor < 4096 ? 0 : (start & PAGE_MASK) - image->key.anchor;
+	symbols->shift = start - image->key.anchor < PAGE_SIZE
+				 ? 0
+				 : start - start % PAGE_SIZE - image->key.anchor;
 	if (!start || !*symbols->module)
 		return false;
 	if (origin == RUNNING && image->key.build_id.size) {

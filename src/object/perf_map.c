@@ -2,16 +2,15 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "object/evidence.h"
 
-#include <glob.h>
-
-// Covers what perf takes to finish a recording, and the gap between its clock and ours.
-#define CLOCK_SLACK_NS (2 * (int64_t)PM_NS_PER_SECOND)
+// A runtime may write its map as it exits, this long after its last sample.
+#define EXIT_NS PM_NS_PER_SECOND
 
 struct search {
 	struct pm_queries *queries;
 	const struct pm_finder *finder;
-	int64_t born_unix_ns; // no earlier than the process started; 0 if unknown
+	int64_t born_unix_ns; // before the process started; 0 if unknown
 	bool stale;
 	const char *used;
 };
@@ -41,22 +40,13 @@ static void try_map(struct search *search, char *path)
 	PM_AUTO_CLOSE int fd = search->used ? -1 : pm_open_regular(owned, &status);
 	if (fd < 0)
 		return;
-	if (pm_nanoseconds(status.st_mtim) < search->born_unix_ns - CLOCK_SLACK_NS) {
+	if (pm_nanoseconds(status.st_mtim) < search->born_unix_ns) {
 		search->stale = true; // left by an earlier process with the same pid
 	} else if (pm_read_rest(fd, &map)) {
 		offer_entries(&map, &search->queries->matcher);
 		pm_queries_take_names(search->queries);
 		search->used = pm_intern(&search->finder->profile->strings, owned);
 	}
-}
-
-// Each way to place the recording's clock can only be too late, so the earliest is the best.
-static int64_t birth_time(const struct pm_finder *finder, const struct pm_image *image)
-{
-	int64_t offset = image->source->clock_offset_ns;
-	if (offset && !pm_is_other_host(finder, image->source))
-		offset = PM_MIN(offset, finder->boot_unix_ns);
-	return offset ? PM_MAX((int64_t)((uint64_t)offset + image->key.born), 0) : 0;
 }
 
 // The pid that a running process has in its own namespace, or 0.
@@ -79,6 +69,12 @@ static bool is_own_map_of_another(const struct pm_profile *profile, const char *
 	return false;
 }
 
+// A namespace counts its pids from 1. Our neighbours outside it have pids close to ours.
+static bool is_of_inner_pid(const char *path, int32_t outer_pid)
+{
+	return strtol(pm_base_name(path) + strlen("perf-"), NULL, 10) < outer_pid / 10;
+}
+
 static bool names_nearly_all(const struct pm_queries *queries, int fd)
 {
 	PM_AUTO_FREE struct pm_buffer map = { 0 };
@@ -93,59 +89,68 @@ static bool names_nearly_all(const struct pm_queries *queries, int fd)
 	return named >= matcher.count - matcher.count / 10;
 }
 
-// A process in a pid namespace names its map after a pid that the recording lacks. The map is known
-// by being the only one that was last written during the process's life and that has its code.
-static void try_by_content(struct search *search, const char *folder)
+static bool could_be_its_map(const struct search *search, const char *path)
 {
 	const struct pm_image *image = search->queries->image;
-	PM_AUTO_FREE char *pattern = pm_sprintf("%s/perf-*.map", folder);
-	PM_CLEANUP(globfree) glob_t maps = { 0 };
-	if (search->used || !search->born_unix_ns || !image->key.born || !pattern ||
-	    glob(pattern, 0, NULL, &maps) != 0)
+	struct stat status;
+	PM_AUTO_CLOSE int fd =
+		is_of_inner_pid(path, image->pid) ? pm_open_regular(path, &status) : -1;
+	int64_t written = fd < 0 ? 0 : pm_nanoseconds(status.st_mtim);
+	return written >= search->born_unix_ns &&
+	       !pm_is_after(search->finder, image->source, written - EXIT_NS,
+			    image->source->last_time) &&
+	       names_nearly_all(search->queries, fd) &&
+	       !is_own_map_of_another(search->finder->profile, path);
+}
+
+// A process in a pid namespace names its map after a pid that the recording lacks. The map is known
+// by being the only one that was last written during the process's life and that has its code.
+static void try_by_content(struct search *search, const char *folder,
+			   struct pm_map_listing *listing)
+{
+	const struct pm_image *image = search->queries->image;
+	if (search->used || !search->born_unix_ns || !image->key.born)
 		return;
+	pthread_mutex_lock(&listing->lock);
+	PM_AUTO_FREE char *pattern =
+		listing->listed ? NULL : pm_sprintf("%s/perf-[0-9]*.map", folder);
+	if (pattern)
+		glob(pattern, 0, NULL, &listing->maps);
+	listing->listed = true;
+	pthread_mutex_unlock(&listing->lock);
 	const char *only = NULL;
-	for (size_t i = 0; i < maps.gl_pathc; i++) {
-		struct stat status;
-		PM_AUTO_CLOSE int fd = pm_open_regular(maps.gl_pathv[i], &status);
-		if (fd < 0 ||
-		    pm_nanoseconds(status.st_mtim) < search->born_unix_ns - CLOCK_SLACK_NS ||
-		    pm_nanoseconds(status.st_mtim) > image->source->saved_unix_ns ||
-		    is_own_map_of_another(search->finder->profile, maps.gl_pathv[i]) ||
-		    !names_nearly_all(search->queries, fd))
+	for (size_t i = 0; i < listing->maps.gl_pathc; i++) {
+		if (!could_be_its_map(search, listing->maps.gl_pathv[i]))
 			continue;
 		if (only)
 			return;
-		only = maps.gl_pathv[i];
+		only = listing->maps.gl_pathv[i];
 	}
-	if (only)
-		try_map(search, pm_sprintf("%s", only));
+	if (!only)
+		return;
+	try_map(search, pm_sprintf("%s", only));
+	pm_profile_warn(
+		search->finder->profile,
+		"%s: is taken as the map of process %d, in a pid namespace, by its time and addresses",
+		only, image->pid);
 }
 
-// Of the processes that had a pid, only the last can have its map.
-static bool has_successor(const struct pm_profile *profile, const struct pm_image *image)
-{
-	PM_EACH(entry, &profile->images)
-		if (entry->key.path == image->key.path && entry->key.source == image->key.source &&
-		    entry->key.born > image->key.born)
-			return true;
-	return false;
-}
-
-enum pm_object_status pm_perf_map_answer(struct pm_queries *queries, const char **file)
+enum pm_object_status pm_perf_map_answer(struct pm_queries *queries,
+					 struct pm_map_listing listings[2], const char **file)
 {
 	const struct pm_finder *finder = queries->symbolizer->finder;
 	const struct pm_image *image = queries->image;
-	if (has_successor(finder->profile, image))
+	if (image->has_successor)
 		return PM_OBJECT_MISMATCH;
 	struct search search = { .queries = queries, .finder = finder };
 	for (const char *const *dir = finder->symbol_dirs; *dir; dir++)
 		try_map(&search, pm_sprintf("%s/%s", *dir, pm_base_name(image->key.path)));
 
-	search.born_unix_ns = image->key.born ? birth_time(finder, image) : 0;
+	search.born_unix_ns = pm_time_before(finder, image->source, image->key.born);
 	if (finder->sysroot) {
 		PM_AUTO_FREE char *folder = pm_sprintf("%s/tmp", finder->sysroot);
 		try_map(&search, pm_sprintf("%s%s", finder->sysroot, image->key.path));
-		try_by_content(&search, folder ?: "");
+		try_by_content(&search, folder ?: "", &listings[0]);
 	}
 	if (!search.used && !pm_is_other_host(finder, image->source)) {
 		long pid = inner_pid(image->pid);
@@ -154,7 +159,7 @@ enum pm_object_status pm_perf_map_answer(struct pm_queries *queries, const char 
 				pm_sprintf("/proc/%d/root/tmp/perf-%ld.map", image->pid, pid));
 		try_map(&search, pm_sprintf("%s", image->key.path));
 		try_map(&search, pm_sprintf("/proc/%d/root%s", image->pid, image->key.path));
-		try_by_content(&search, "/tmp");
+		try_by_content(&search, "/tmp", &listings[1]);
 	}
 	*file = search.used ?: pm_empty;
 	return search.used ? PM_OBJECT_OK : search.stale ? PM_OBJECT_MISMATCH : PM_OBJECT_MISSING;

@@ -110,10 +110,36 @@ static bool decode(const struct pm_elf *elf, uint64_t address, struct stub *stub
 	       decode_x86(elf, section, address, stub);
 }
 
-bool pm_plt_is_frameless(const struct pm_elf *elf, uint64_t address)
+// A lazy stub pushes its number and jumps to a first stub, which pushes one more word.
+static int count_x86_pushes(const struct pm_elf *elf, uint64_t start, uint64_t address)
 {
+	struct pm_cursor code = pm_elf_code(elf, start);
+	const uint8_t *first = code.at;
+	skip_bytes(&code, "\xf3\x0f\x1e", 1);
+	struct pm_cursor peek = code;
+	int pushed = skip_bytes(&peek, "\xff\x35", 4) || skip_bytes(&peek, "\xff\xb3", 4);
+	while ((uint64_t)(code.at - first) < address - start) {
+		skip_bytes(&code, "\xf2", 0);
+		if (skip_bytes(&code, "\x68", 4) || skip_bytes(&code, "\x41\x53", 0) ||
+		    skip_bytes(&code, "\xff\x35", 4) || skip_bytes(&code, "\xff\xb3", 4))
+			pushed++;
+		else if (!skip_bytes(&code, "\xff\x25", 4) && !skip_bytes(&code, "\xff\xa3", 4) &&
+			 !skip_bytes(&code, "\x41\xbb", 4))
+			return -1;
+	}
+	return pushed;
+}
+
+int pm_plt_pushed_words(const struct pm_elf *elf, uint64_t address)
+{
+	const struct pm_section *section = plt_section(elf, address);
 	struct stub stub;
-	return decode(elf, address, &stub) && address <= stub.jump_address;
+	if (decode(elf, address, &stub) && address <= stub.jump_address)
+		return 0;
+	if (!section || elf->header.e_machine == EM_AARCH64)
+		return -1;
+	return count_x86_pushes(elf, address - (address - section->header.sh_addr) % X86_STUB_SIZE,
+				address);
 }
 
 static bool get_relocation(Elf_Data *data, GElf_Word type, int index, GElf_Rela *relocation)

@@ -20,8 +20,8 @@ struct pm_plt {
 };
 
 bool pm_in_plt(const struct pm_elf *elf, uint64_t address);
-// Whether a stub at address has yet to touch the stack.
-bool pm_plt_is_frameless(const struct pm_elf *elf, uint64_t address);
+// How many words a stub at address has pushed on top of the return address, or -1 if unknown.
+int pm_plt_pushed_words(const struct pm_elf *elf, uint64_t address);
 // NULL unless address lies in a stub whose target is known.
 struct pm_plt_target *pm_plt_target(struct pm_plt *plt, uint64_t address);
 void pm_plt_deinit(struct pm_plt *plt);

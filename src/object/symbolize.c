@@ -16,6 +16,7 @@ struct work {
 	struct pm_symbolizer symbolizer;
 	struct pm_binaries *binaries;
 	struct pm_kernels *kernels;
+	struct pm_map_listing map_listings[2];
 	PM_VECTOR(struct task) tasks;
 };
 
@@ -141,6 +142,10 @@ static bool prefers_vmlinux(struct work *work, const struct pm_image *image)
 	    (!finder->vmlinux && (finder->kallsyms || !wants_lines(work))))
 		return false;
 	struct pm_binary *binary = pm_binary_of(work->binaries, image);
+	if (binary && !binary->code && finder->vmlinux)
+		pm_profile_warn(finder->profile,
+				"%s: is not used, as it is not the recorded kernel's ELF image",
+				finder->vmlinux);
 	return binary && binary->code &&
 	       (finder->vmlinux || pm_elf_debug_section(pm_binary_debug_file(binary), "info"));
 }
@@ -150,7 +155,7 @@ static enum pm_object_status answer_from_perf_map(struct work *work, const struc
 	PM_CLEANUP(pm_queries_deinit) struct pm_queries queries;
 	if (!pm_queries_init(&queries, &work->symbolizer, task->locations, task->count, NULL, 0))
 		return PM_OBJECT_MISSING;
-	return pm_perf_map_answer(&queries, &task->image->object.file);
+	return pm_perf_map_answer(&queries, work->map_listings, &task->image->object.file);
 }
 
 static enum pm_object_status answer(struct work *work, const struct task *task)
@@ -217,5 +222,7 @@ void pm_symbolize(struct pm_profile *profile, struct pm_pool *pool, struct pm_bi
 				"DEBUGINFOD_URLS is not used, as libdebuginfod.so.1 is not "
 				"installed; install libdebuginfod1");
 	pm_demangler_deinit(&work.symbolizer.demangler);
+	for (size_t i = 0; i < PM_COUNT(work.map_listings); i++)
+		globfree(&work.map_listings[i].maps);
 	free(work.tasks.at);
 }

@@ -49,7 +49,8 @@ static struct pm_attr take_attr(struct pm_cursor *c)
 	attr.excludes_kernel = has_flag(flags, c->swap, EXCLUDE_KERNEL);
 	attr.has_rate = has_flag(flags, c->swap, FREQ);
 	attr.has_trailer = has_flag(flags, c->swap, SAMPLE_ID_ALL);
-	attr.monotonic_clock = has_flag(flags, c->swap, USE_CLOCKID) && clock == CLOCK_MONOTONIC;
+	attr.own_clock = has_flag(flags, c->swap, USE_CLOCKID);
+	attr.monotonic_clock = attr.own_clock && clock == CLOCK_MONOTONIC;
 	attr.backward = has_flag(flags, c->swap, WRITE_BACKWARD);
 	attr.defers_chains = has_flag(flags, c->swap, DEFER_CALLCHAIN);
 	attr.branch_counters = attr.branch_sample_type & PM_BRANCH_COUNTERS;

@@ -166,27 +166,36 @@ static struct pm_error *read_header(struct pm_container *container, struct pm_me
 	return read_file_header(&(struct file){ stream, metadata, profile, NULL }, header_size);
 }
 
+// A machine has fewer CPUs than this, so a longer gap in the numbers is their end.
+#define LONGEST_GAP 1024
+
 static struct pm_error *add_thread_files(struct pm_container *container, struct pm_profile *profile)
 {
-	for (size_t number = 0;; number++) {
-		struct pm_stream stream = *container->streams.at;
-		const char *main_name = stream.input.name;
-		PM_AUTO_FREE char *path = pm_sprintf("%s.%zu", main_name, number);
-		if (!pm_is_regular_file(path) && !number)
-			return pm_error_new(
-				PM_ERROR_CORRUPT,
-				"%s: its samples are in data.0 and so on, which are not "
-				"beside it; give the recording's whole directory",
-				main_name);
+	const struct pm_stream first = *container->streams.at;
+	for (size_t number = 0, expected = 0; number < expected + LONGEST_GAP; number++) {
+		PM_AUTO_FREE char *path = pm_sprintf("%s.%zu", first.input.name, number);
 		if (!pm_is_regular_file(path) || !pm_reserve(&container->streams, 1))
-			return NULL;
-		stream.start = 0;
-		stream.end = UINT64_MAX;
+			continue;
+		if (number > expected)
+			pm_profile_warn(
+				profile,
+				"%s.%zu: is missing, and so are its samples; copy the whole directory",
+				first.input.name, expected);
+		expected = number + 1;
+		struct pm_stream stream = { .end = UINT64_MAX,
+					    .swap = first.swap,
+					    .unfinished = first.unfinished };
 		struct pm_error *err = pm_open_input(profile, path, &stream.input);
 		pm_push(&container->streams, stream);
 		if (err)
 			return err;
 	}
+	if (container->streams.count > 1)
+		return NULL;
+	return pm_error_new(PM_ERROR_CORRUPT,
+			    "%s: its samples are in data.0 and so on, which are not "
+			    "beside it; give the recording's whole directory",
+			    first.input.name);
 }
 
 struct pm_error *pm_container_open(struct pm_container *container, struct pm_input *input,

@@ -52,9 +52,7 @@ static struct pm_build_id build_id_of(const struct pm_files *files, const struct
 	const struct pm_listed_id *listed = pm_table_find(&files->metadata->build_ids, listed_path);
 	const struct pm_path_holder *holder = pm_table_find(&files->holders, path_key(key));
 	if (key->build_id.size || !listed || listed->ambiguous || !holder ||
-	    !same_inode(&files->mapped.at[holder->file].key.inode, &key->inode) ||
-	    pm_is_id_of_namesake(files->finder, files->metadata->source, key->path, &key->inode,
-				 &listed->id))
+	    !same_inode(&files->mapped.at[holder->file].key.inode, &key->inode))
 		return key->build_id;
 	return listed->id;
 }
@@ -73,23 +71,46 @@ static struct pm_image *image_for(struct pm_files *files, struct pm_image_key ke
 	return image;
 }
 
-struct pm_image *pm_file_image(struct pm_files *files, uint32_t file, int32_t pid, uint64_t end)
+static struct pm_image *vdso_image(struct pm_files *files, const struct pm_file_key *mapped,
+				   int32_t pid, uint64_t end)
+{
+	struct pm_image_key key = { .path = mapped->path, .kind = PM_IMAGE_VDSO };
+	// A 64-bit kernel has another for 32-bit processes, under the same name.
+	if (end <= UINT32_MAX && strstr(files->metadata->arch, "64"))
+		key.path = pm_intern(&files->profile->strings, "[vdso32]");
+	key.build_id = build_id_of(files, mapped, key.path);
+	return image_for(files, key, pid);
+}
+
+static struct pm_build_id examine(const struct pm_files *files, struct pm_mapped_file *mapped)
+{
+	const struct pm_file_key *key = &mapped->key;
+	struct pm_build_id id = build_id_of(files, key, key->path);
+	struct pm_listed_file listed = pm_examine_listed_file(
+		files->finder, files->metadata->source, key->path, &key->inode, &id);
+	mapped->written_ns = listed.written_ns;
+	return listed.namesake ? pm_build_id(NULL, 0) : id;
+}
+
+struct pm_image *pm_file_image(struct pm_files *files, uint32_t file, int32_t pid, uint64_t end,
+			       uint64_t time)
 {
 	struct pm_mapped_file *mapped = &files->mapped.at[file];
-	if (mapped->image)
-		return mapped->image;
 	struct pm_image_key key = { .path = mapped->key.path, .inode = mapped->key.inode };
-	if (strcmp(key.path, "[vdso]") == 0) {
-		// A 64-bit kernel has another for 32-bit processes, under the same name.
-		if (end <= UINT32_MAX && strstr(files->metadata->arch, "64"))
-			key.path = pm_intern(&files->profile->strings, "[vdso32]");
-		key.kind = PM_IMAGE_VDSO;
-		key.build_id = build_id_of(files, &mapped->key, key.path);
-		return image_for(files, key, pid);
+	if (!mapped->image) {
+		if (strcmp(key.path, "[vdso]") == 0)
+			return vdso_image(files, &mapped->key, pid, end);
+		struct pm_image_key latest = key;
+		if (pm_is_jitdump_path(key.path))
+			latest.kind = PM_IMAGE_JITDUMP;
+		else
+			latest.build_id = examine(files, mapped);
+		mapped->image = image_for(files, latest, pid);
 	}
-	key.kind = pm_is_jitdump_path(key.path) ? PM_IMAGE_JITDUMP : PM_IMAGE_FILE;
-	key.build_id = build_id_of(files, &mapped->key, key.path);
-	return mapped->image = image_for(files, key, pid);
+	key.overwritten =
+		mapped->written_ns && time &&
+		pm_is_after(files->finder, files->metadata->source, mapped->written_ns, time);
+	return key.overwritten ? image_for(files, key, pid) : mapped->image;
 }
 
 struct pm_image *pm_kernel_image(struct pm_files *files, uint32_t file, uint64_t start,

@@ -2,7 +2,7 @@
 #ifndef PM_PERFDATA_FILES_H
 #define PM_PERFDATA_FILES_H
 
-#include "object/finder.h"
+#include "object/evidence.h"
 #include "perfdata/metadata.h"
 #include "profile/profile.h"
 
@@ -16,6 +16,7 @@ struct pm_mapped_file {
 	struct pm_file_key key;
 	bool anonymous;
 	struct pm_image *image; // once a process has mapped it as code
+	int64_t written_ns;	// see struct pm_listed_file
 };
 
 struct pm_path_key {
@@ -45,8 +46,9 @@ void pm_files_deinit(struct pm_files *files);
 
 // Each gives NULL only if memory ran out.
 
-// For a file that pid maps up to end.
-struct pm_image *pm_file_image(struct pm_files *files, uint32_t file, int32_t pid, uint64_t end);
+// For a file that pid maps up to end, at a time that is 0 if unknown.
+struct pm_image *pm_file_image(struct pm_files *files, uint32_t file, int32_t pid, uint64_t end,
+			       uint64_t time);
 // The kernel, whose offset is the address of a symbol, or a module.
 struct pm_image *pm_kernel_image(struct pm_files *files, uint32_t file, uint64_t start,
 				 uint64_t offset);

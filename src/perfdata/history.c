@@ -36,7 +36,7 @@ static void apply_fork(struct pm_history *history, const struct pm_change *chang
 
 static void apply(struct pm_history *history, const struct pm_change *change)
 {
-	struct pm_mapper mapper = { history->files, &history->spaces };
+	struct pm_mapper mapper = { history->files, &history->spaces, history->moments_are_times };
 	struct pm_process *process;
 	switch (change->kind) {
 	case PM_CHANGE_CODE_MAP:

@@ -50,10 +50,12 @@ static void place(struct pm_process *process, const struct pm_mapper *mapper,
 
 static struct pm_image *generated_image(struct pm_process *process, const struct pm_mapper *mapper)
 {
-	if (!process->now.generated)
-		process->now.generated =
-			pm_generated_image(mapper->files, process->key, process->now.born);
-	return process->now.generated;
+	if (process->now.generated)
+		return process->now.generated;
+	struct pm_image *image = pm_generated_image(mapper->files, process->key, process->now.born);
+	if (process->last_generated && process->last_generated != image)
+		process->last_generated->has_successor = true;
+	return process->last_generated = process->now.generated = image;
 }
 
 // A program that wants its text on huge pages copies it to anonymous memory in the same place. A
@@ -83,7 +85,7 @@ static void mend_copy_of_text(struct pm_process *process, const struct pm_mapper
 	if (!change->moment && copy.end == change->start && copy.start < copy.end &&
 	    (continues_file || copy.start == bias))
 		place(process, mapper, &copy,
-		      pm_file_image(mapper->files, change->file, process->key, change->end),
+		      pm_file_image(mapper->files, change->file, process->key, change->end, 0),
 		      copy.start - bias);
 	now->last_file = change->file;
 	now->last_file_end = change->end;
@@ -119,7 +121,8 @@ void pm_process_map(struct pm_process *process, const struct pm_mapper *mapper,
 	mend_copy_of_text(process, mapper, change);
 	struct pm_image *image =
 		change->kind == PM_CHANGE_CODE_MAP
-			? pm_file_image(mapper->files, change->file, process->key, change->end)
+			? pm_file_image(mapper->files, change->file, process->key, change->end,
+					mapper->timed ? change->moment : 0)
 			: NULL;
 	enum pm_image_kind kind = image ? image->key.kind : PM_IMAGE_UNKNOWN;
 	if (kind == PM_IMAGE_JITDUMP) {

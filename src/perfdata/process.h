@@ -26,11 +26,13 @@ struct pm_process {
 	int32_t key; // pid
 	PM_VECTOR(struct pm_space_version) versions;
 	struct pm_incarnation now;
+	struct pm_image *last_generated; // by any of its programs
 };
 
 struct pm_mapper {
 	struct pm_files *files;
 	struct pm_spaces *spaces;
+	bool timed; // moments are times
 };
 
 // parent may be NULL.

@@ -196,6 +196,10 @@ static struct pm_error *release(struct pm_scan *scan, uint64_t horizon)
 		return err;
 	// Without clock data, all that is known is that the file was saved after its last sample.
 	struct pm_source *source = shared->metadata.source;
+	source->last_time = scan->sample_times.last;
+	source->perf_clock = shared->history.moments_are_times && source->last_time &&
+			     *shared->metadata.command &&
+			     !shared->metadata.attrs.list.at->own_clock;
 	if (!shared->metadata.has_clock_data && source->saved_unix_ns)
 		source->clock_offset_ns =
 			(int64_t)((uint64_t)source->saved_unix_ns - scan->sample_times.last);

@@ -33,19 +33,22 @@ const char *pm_profile_warning(const struct pm_profile *profile, size_t index)
 	return index < profile->warnings.count ? profile->warnings.at[index] : NULL;
 }
 
-const struct pm_trust *pm_profile_trust(const struct pm_profile *profile)
+const struct pm_trust *pm_profile_trust(const struct pm_profile *profile, enum pm_trust_scope scope)
 {
-	return &profile->trust;
+	const struct pm_trust *of_main = &profile->assessments[PM_TRUST_MAIN_EVENT].trust;
+	return scope == PM_TRUST_MAIN_EVENT && of_main->advice
+		       ? of_main
+		       : &profile->assessments[PM_TRUST_ALL_EVENTS].trust;
 }
 
-const struct pm_stop *pm_profile_stop(const struct pm_profile *profile, size_t index)
+const struct pm_stop *pm_trust_stop(const struct pm_trust *trust, size_t index)
 {
-	return ITEM(profile->stops, index);
+	return ITEM(((const struct pm_assessment *)trust)->stops, index);
 }
 
-const struct pm_gap *pm_profile_gap(const struct pm_profile *profile, size_t index)
+const struct pm_gap *pm_trust_gap(const struct pm_trust *trust, size_t index)
 {
-	return ITEM(profile->gaps, index);
+	return ITEM(((const struct pm_assessment *)trust)->gaps, index);
 }
 
 bool pm_profile_sample(const struct pm_profile *profile, size_t index, struct pm_sample *out)

@@ -31,7 +31,9 @@ struct pm_source {
 	// Unix time less the samples' time: exact if recorded, otherwise no less than the truth.
 	// 0 if unknown.
 	int64_t clock_offset_ns;
+	uint64_t last_time; // of the samples so far
 	bool monotonic_clock;
+	bool perf_clock; // perf recorded it, on its default clock
 };
 
 // All zeros where the recording does not say.
@@ -73,7 +75,8 @@ struct pm_image_key {
 	uint64_t anchor; // the address of the kernel's anchor_symbol, or of a module's start
 	uint64_t born;	 // of the process that generated the code; 0 if before the recording
 	int32_t pid;	 // of that process
-	uint32_t kind;
+	uint16_t kind;
+	uint16_t overwritten; // its file was written again while the recording went on
 };
 
 struct pm_image {
@@ -85,7 +88,8 @@ struct pm_image {
 	struct pm_inode inode;		// as that process saw it
 	bool is_program;		// rather than a library
 	const char *anchor_symbol;
-	uint64_t text_end;		// of the kernel, whose start-up code lies further on
+	uint64_t text_end;  // of the kernel, whose start-up code lies further on
+	bool has_successor; // a later process with its pid generated code, and so has its map
 	const struct pm_image *jitdump; // of generated code, if its runtime wrote one
 	// The offsets that were mapped, and what the first mapping added to make them addresses.
 	uint64_t first_offset, end_offset, bias;

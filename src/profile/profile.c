@@ -40,8 +40,10 @@ void pm_profile_destroy(struct pm_profile *profile)
 	free(profile->threads.at);
 	free(profile->rows.at);
 	free(profile->used_images.at);
-	free(profile->stops.at);
-	free(profile->gaps.at);
+	for (size_t i = 0; i < PM_COUNT(profile->assessments); i++) {
+		free(profile->assessments[i].stops.at);
+		free(profile->assessments[i].gaps.at);
+	}
 	free(profile);
 }
 

@@ -67,6 +67,12 @@ struct pm_image_entry {
 	struct pm_image *image;
 };
 
+struct pm_assessment {
+	struct pm_trust trust; // first, as callers hold a pointer to it
+	PM_VECTOR(struct pm_stop) stops;
+	PM_VECTOR(struct pm_gap) gaps;
+};
+
 struct pm_profile {
 	struct pm_strings strings;
 	pthread_mutex_t lock; // for arena and warnings
@@ -86,7 +92,7 @@ struct pm_profile {
 	PM_TABLE(struct pm_image_entry) images;
 
 	PM_VECTOR(struct pm_location)
-		locations; // by image; those without given names first; by offset
+	locations; // by image; those without given names first; by offset
 	PM_VECTOR(struct pm_stack) stacks;
 	uint32_t max_depth;
 	PM_VECTOR(struct pm_thread) threads; // by name, then the rest
@@ -94,9 +100,8 @@ struct pm_profile {
 
 	// Derived from the rows once they are final.
 	PM_VECTOR(const struct pm_image *) used_images; // by samples, most first
-	struct pm_trust trust;
-	PM_VECTOR(struct pm_stop) stops;
-	PM_VECTOR(struct pm_gap) gaps;
+	struct pm_assessment
+		assessments[2]; // by enum pm_trust_scope; the second only if it differs
 };
 
 struct pm_profile *pm_profile_create(void);

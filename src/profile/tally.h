@@ -52,6 +52,12 @@ bool pm_tally_init(struct pm_tally *tally);
 void pm_tally_deinit(struct pm_tally *tally);
 
 uint32_t pm_tally_site(struct pm_tally *tally, uint32_t image, uint64_t offset);
+static inline const struct pm_image *pm_site_image(const struct pm_profile *profile,
+						   struct pm_site_key site)
+{
+	return profile->images.at[site.image].image;
+}
+
 static inline struct pm_site_key pm_site_of(const struct pm_location *location)
 {
 	return (struct pm_site_key){ location->offset, location->image->id, location->names };

@@ -14,6 +14,12 @@ enum pm_frame_state {
 	PM_FRAME_READY,
 };
 
+enum pm_call {
+	PM_CALL_UNKNOWN,
+	PM_CALL_DIRECT,
+	PM_CALL_INDIRECT
+};
+
 // The code that returns from a signal handler, for C libraries that give it no unwind data.
 struct pm_signal_frame {
 	struct pm_text code;
@@ -37,6 +43,8 @@ struct pm_arch {
 	// run; otherwise it lies in a call.
 	enum pm_frame_state (*frame_state)(struct pm_cursor function, size_t position,
 					   bool interrupted);
+	// The call that returns to address. NULL for a CPU with a link register.
+	enum pm_call (*call_before)(const struct pm_elf *elf, uint64_t address);
 };
 
 extern const struct pm_arch pm_arch_x86_64, pm_arch_i386, pm_arch_aarch64;

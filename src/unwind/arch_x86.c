@@ -2,6 +2,8 @@
 
 #define PUSH_FP 0x55
 #define RETURN 0xc3
+#define CALL 0xe8
+#define LONGEST_CALL 7
 // Compilers put stack checks and early exits before the prologue, and other work inside it.
 #define PROLOGUE_REACH 96
 #define PROLOGUE_SPREAD 40
@@ -30,6 +32,33 @@ static enum pm_frame_state frame_state(struct pm_cursor function, size_t positio
 	return PM_FRAME_ABSENT;
 }
 
+// Of call *OPERAND, from the bytes after its opcode.
+static size_t indirect_call_size(uint8_t mode, uint8_t index)
+{
+	bool indexed = mode >> 6 != 3 && (mode & 7) == 4;
+	bool absolute = mode >> 6 == 0 && ((indexed ? index : mode) & 7) == 5;
+	return 2 + indexed + (mode >> 6 == 1 ? 1 : mode >> 6 == 2 || absolute ? 4 : 0);
+}
+
+static enum pm_call call_before(const struct pm_elf *elf, uint64_t address)
+{
+	struct pm_cursor code = pm_elf_code(elf, address - LONGEST_CALL);
+	if (!pm_take(&code, LONGEST_CALL, 1))
+		return PM_CALL_UNKNOWN;
+	const uint8_t *end = code.at;
+	struct pm_cursor target =
+		pm_elf_code(elf, address + (uint64_t)(int32_t)pm_load_u32(end - 4, elf->swap));
+	if (end[-5] == CALL && pm_left(&target))
+		return PM_CALL_DIRECT;
+	for (size_t size = 2; size <= LONGEST_CALL; size++) {
+		const uint8_t *call = end - size;
+		if (call[0] == 0xff && (call[1] >> 3 & 7) == 2 &&
+		    indirect_call_size(call[1], size > 2 ? call[2] : 0) == size)
+			return PM_CALL_INDIRECT;
+	}
+	return PM_CALL_UNKNOWN;
+}
+
 // rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8 to r15
 const struct pm_arch pm_arch_x86_64 = {
 	.machine = EM_X86_64,
@@ -50,6 +79,7 @@ const struct pm_arch pm_arch_x86_64 = {
 		.pc_slot = 16,
 	},
 	.frame_state = frame_state,
+	.call_before = call_before,
 };
 
 // eax, ecx, edx, ebx, esp, ebp, esi, edi
@@ -66,4 +96,5 @@ const struct pm_arch pm_arch_i386 = {
 	.perf_pc = 8,
 	.system_call = { "\xcd\x80", 2 },
 	.frame_state = frame_state,
+	.call_before = call_before,
 };

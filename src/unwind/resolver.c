@@ -38,17 +38,35 @@ static struct pm_cfi *cfi_of(struct pm_resolver *resolver, const struct pm_image
 	return cfi->binary ? cfi : NULL;
 }
 
+static const struct pm_image *image_of(const struct pm_resolver *resolver, uint32_t site)
+{
+	return pm_site_image(resolver->binaries->finder->profile,
+			     resolver->tally->sites.at[site].key);
+}
+
+const struct pm_elf *pm_resolver_code(struct pm_resolver *resolver, uint32_t site,
+				      uint64_t *address)
+{
+	const struct pm_image *image = image_of(resolver, site);
+	const struct pm_cfi *cfi =
+		image->key.kind == PM_IMAGE_FILE ? cfi_of(resolver, image) : NULL;
+	const struct pm_elf *elf = cfi ? cfi->binary->code : NULL;
+	return elf && pm_elf_address(elf, resolver->tally->sites.at[site].key.offset, address)
+		       ? elf
+		       : NULL;
+}
+
 // Returns why there is no row, or 0.
 static enum pm_stop_reason find_row(struct pm_resolver *resolver, uint32_t site, bool interrupted,
 				    struct pm_unwind_row *row)
 {
 	struct pm_site_key place = resolver->tally->sites.at[site].key;
-	const struct pm_image *image =
-		resolver->binaries->finder->profile->images.at[place.image].image;
+	const struct pm_image *image = image_of(resolver, site);
 	if (!pm_image_is_code(image))
 		return PM_STOP_BAD_ADDRESS;
 	if (pm_image_is_generated(image)) {
 		pm_frame_pointer_row(resolver->arch, row);
+		row->generated = true;
 		return 0;
 	}
 	struct pm_cfi *cfi = cfi_of(resolver, image);
@@ -70,7 +88,8 @@ static struct pm_step compact(const struct pm_arch *arch, const struct pm_unwind
 	const struct pm_step by_row = { .kind = PM_STEP_BY_ROW,
 					.signal = row->signal,
 					.guessed = row->guessed,
-					.doubtful = row->doubtful };
+					.doubtful = row->doubtful,
+					.generated = row->generated };
 	if (row->pc.kind == PM_RULE_UNDEFINED)
 		return (struct pm_step){ .kind = PM_STEP_ROOT };
 	bool from_sp = row->cfa.source == arch->sp;
@@ -150,12 +169,11 @@ void pm_resolver_fill(struct pm_resolver *resolver, struct pm_resolved *entry, u
 		find_step(resolver, entry);
 }
 
-const struct pm_unwind_row *pm_resolver_row(struct pm_resolver *resolver,
-					    const struct pm_resolved *entry)
+const struct pm_unwind_row *pm_resolver_row(struct pm_resolver *resolver, uint32_t place)
 {
-	struct pm_known_row *known = &resolver->known.at[entry->known];
+	struct pm_known_row *known = &resolver->known.at[place];
 	struct pm_unwind_row row;
-	if (!known->row && !find_row(resolver, entry->known / 2, entry->known % 2, &row))
+	if (!known->row && !find_row(resolver, place / 2, place % 2, &row))
 		known->row = pm_arena_copy(&resolver->rows, &row,
 					   offsetof(struct pm_unwind_row, rules) +
 						   row.rule_count * sizeof *row.rules);

@@ -28,8 +28,8 @@ struct pm_step {
 	int16_t fp_offset;  // from the CFA; 0 if not saved
 	int16_t pc_offset;  // from the CFA; 0 if in the link register
 	uint8_t kind;
-	bool signal : 1, guessed : 1, doubtful : 1; // as in the row
-} __attribute__((packed, aligned(2)));		    // so that a cache entry takes 32 bytes
+	bool signal : 1, guessed : 1, doubtful : 1, generated : 1; // as in the row
+} __attribute__((packed, aligned(2))); // so that a cache entry takes 32 bytes
 
 struct pm_resolved {
 	uint64_t address;
@@ -93,8 +93,10 @@ PM_INLINE struct pm_site_key pm_locate(struct pm_resolver *resolver, pm_space sp
 	return resolver->tally->sites.at[site].key;
 }
 
-// The whole row behind an answer to PM_UNWINDING whose step goes on. NULL if memory ran out.
-const struct pm_unwind_row *pm_resolver_row(struct pm_resolver *resolver,
-					    const struct pm_resolved *entry);
+// The code of a site's binary and the site's address in it, or NULL.
+const struct pm_elf *pm_resolver_code(struct pm_resolver *resolver, uint32_t site,
+				      uint64_t *address);
+// The whole row at the known place of an answer whose step goes on. NULL if memory ran out.
+const struct pm_unwind_row *pm_resolver_row(struct pm_resolver *resolver, uint32_t place);
 
 #endif

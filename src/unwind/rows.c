@@ -7,6 +7,8 @@
 // How many bytes after its system call clone() takes to return.
 #define CLONE_TAIL_SIZE 12
 
+static const struct pm_unwind_row root_row = { .pc.kind = PM_RULE_UNDEFINED };
+
 static struct pm_rule at_cfa(uint8_t target, int64_t offset)
 {
 	return (struct pm_rule){ PM_RULE_AT_CFA, .target = target, .offset = offset };
@@ -116,6 +118,10 @@ bool pm_find_row(struct pm_cfi *cfi, const struct pm_arch *arch, uint64_t offset
 	uint64_t address;
 	if (elf->header.e_machine != arch->machine || !pm_elf_address(elf, offset, &address))
 		return false;
+	if (pm_binary_is_go_root(cfi->binary, address)) {
+		*row = root_row;
+		return true;
+	}
 	if (pm_cfi_row(cfi, address, arch->register_count, row)) {
 		follow_epilogue(arch, row);
 		return true;
@@ -125,13 +131,14 @@ bool pm_find_row(struct pm_cfi *cfi, const struct pm_arch *arch, uint64_t offset
 	if (in_signal_return(arch, elf, address, interrupted)) {
 		signal_row(arch, row);
 	} else if (pm_in_plt(elf, address)) {
-		entry_row(arch, 0, row);
-		return pm_plt_is_frameless(elf, address);
+		int pushed = pm_plt_pushed_words(elf, address);
+		entry_row(arch, pushed, row);
+		return pushed >= 0;
 	} else if (elf->header.e_entry &&
 		   (pm_binary_function(cfi->binary, address, &function)
 			    ? function.start == elf->header.e_entry
 			    : address - elf->header.e_entry < ENTRY_CODE_SIZE)) {
-		*row = (struct pm_unwind_row){ .pc.kind = PM_RULE_UNDEFINED };
+		*row = root_row;
 	} else if (!interrupted || !row_after_clone(cfi, arch, address, row)) {
 		row_from_prologue(cfi->binary, arch, address, interrupted, row);
 	}

@@ -81,10 +81,10 @@ PM_INLINE bool step_compactly(struct pm_machine *machine, struct pm_step step, u
 	return true;
 }
 
-static bool step_by_row(const struct walk *walk, struct pm_machine *machine,
-			const struct pm_resolved *entry, struct frame *frame)
+static bool step_by_row(const struct walk *walk, struct pm_machine *machine, uint32_t known,
+			struct frame *frame)
 {
-	const struct pm_unwind_row *row = pm_resolver_row(walk->resolver, entry);
+	const struct pm_unwind_row *row = pm_resolver_row(walk->resolver, known);
 	machine->pc = frame->pc;
 	if (!row || !pm_machine_apply(machine, row))
 		return false;
@@ -92,6 +92,60 @@ static bool step_by_row(const struct walk *walk, struct pm_machine *machine,
 	frame->sp = machine->registers[machine->arch->sp];
 	frame->interrupted = row->signal;
 	return true;
+}
+
+// How compiled code with unwind data made the call whose return address is at slot.
+static enum pm_call compiled_call_at(const struct walk *walk, struct pm_machine *machine,
+				     uint64_t slot, bool *is_code)
+{
+	uint64_t pc = 0, address;
+	pm_machine_read(machine, slot, machine->arch->word_size, &pc);
+	const struct pm_resolved *caller =
+		pm_resolve(walk->resolver, walk->space, pc, PM_UNWINDING);
+	*is_code = caller->site != PM_UNKNOWN_SITE;
+	const struct pm_elf *elf =
+		caller->step.guessed ? NULL
+				     : pm_resolver_code(walk->resolver, caller->site, &address);
+	return elf ? machine->arch->call_before(elf, address + 1) : PM_CALL_UNKNOWN;
+}
+
+// Compiled code reaches generated code only by an indirect call. If the frame pointer leads to a
+// direct one, or nowhere, it is an outer function's. Then this may be a trampoline with a frame of
+// a word at most, as Python's are. Returns the words of its frame with the return address, 0 to
+// follow the frame pointer, or -1 for no way on.
+static int size_generated_frame(const struct walk *walk, struct pm_machine *machine,
+				struct frame frame)
+{
+	unsigned word = machine->arch->word_size;
+	bool is_code;
+	enum pm_call by_frame_pointer = compiled_call_at(walk, machine, frame.fp + word, &is_code);
+	if (is_code && frame.fp >= frame.sp && by_frame_pointer != PM_CALL_DIRECT)
+		return 0;
+	for (unsigned padding = !frame.interrupted; padding <= 1; padding++)
+		if (compiled_call_at(walk, machine, frame.sp + (uint64_t)padding * word,
+				     &is_code) == PM_CALL_INDIRECT)
+			return (int)padding + 1;
+	return by_frame_pointer == PM_CALL_DIRECT ? -1 : 0;
+}
+
+static void step_over_words(struct pm_machine *machine, unsigned words, struct frame *frame)
+{
+	unsigned word = machine->arch->word_size;
+	frame->sp += (uint64_t)words * word;
+	pm_machine_read(machine, frame->sp - word, word, &frame->pc);
+	frame->interrupted = false;
+	machine->registers[machine->arch->sp] = frame->sp;
+}
+
+// Go switches stacks in functions whose unwind data does not say so. Elsewhere 0 marks the root.
+static int reason_for_stray(const struct walk *walk, struct frame frame)
+{
+	uint64_t address;
+	const struct pm_elf *elf =
+		pm_resolver_code(walk->resolver, walk->out->sites[walk->out->count - 1], &address);
+	if (frame.guessed)
+		return PM_STOP_NO_UNWIND_DATA;
+	return pm_is_go(elf) ? PM_STOP_OTHER_STACK : frame.pc ? PM_STOP_BAD_ADDRESS : COMPLETE;
 }
 
 static uint64_t fingerprint(const struct pm_machine *machine)
@@ -115,9 +169,7 @@ PM_INLINE int walk_stack(struct walk *walk, struct pm_machine *machine, unsigned
 		const struct pm_resolved *entry = pm_resolve(walk->resolver, walk->space, frame.pc,
 							     PM_UNWINDING | frame.interrupted);
 		if (PM_UNLIKELY(entry->site == PM_UNKNOWN_SITE && depth))
-			return frame.guessed ? PM_STOP_NO_UNWIND_DATA
-			       : frame.pc    ? PM_STOP_BAD_ADDRESS
-					     : COMPLETE;
+			return reason_for_stray(walk, frame);
 		out->sites[depth] = entry->site;
 		if (by_rows && out->identities)
 			out->identities[depth] =
@@ -125,6 +177,7 @@ PM_INLINE int walk_stack(struct walk *walk, struct pm_machine *machine, unsigned
 		out->count = depth + 1;
 
 		struct pm_step step = entry->step;
+		uint32_t row = entry->known;
 		// An engine's built-in code runs under its caller's frame pointer. In compiled
 		// code, a frame pointer that leads straight to more of it has skipped frames.
 		if (PM_UNLIKELY(step.guessed))
@@ -138,7 +191,17 @@ PM_INLINE int walk_stack(struct walk *walk, struct pm_machine *machine, unsigned
 			return NEEDS_ALL_REGISTERS;
 		struct frame callee = frame;
 		frame.guessed = step.guessed;
-		if (by_rows ? !step_by_row(walk, machine, entry, &frame)
+		if (PM_UNLIKELY(step.generated) && arch->call_before) {
+			frame.fp = by_rows ? machine->registers[arch->fp] : frame.fp;
+			int words = size_generated_frame(walk, machine, frame);
+			if (words < 0)
+				return PM_STOP_NO_UNWIND_DATA;
+			if (words) {
+				step_over_words(machine, (unsigned)words, &frame);
+				continue;
+			}
+		}
+		if (by_rows ? !step_by_row(walk, machine, row, &frame)
 			    : !step_compactly(machine, step, word, &frame))
 			return left_stack ? PM_STOP_OTHER_STACK
 					  : reason_for(walk, machine, callee.sp, frame.guessed);
@@ -205,7 +268,7 @@ bool pm_unsaved_return_address(struct pm_resolver *resolver, pm_space space,
 	const struct pm_resolved *entry =
 		pm_resolve(resolver, space, pc, PM_UNWINDING | PM_INTERRUPTED);
 	const struct pm_unwind_row *row =
-		entry->step.kind < PM_STEP_ROOT ? pm_resolver_row(resolver, entry) : NULL;
+		entry->step.kind < PM_STEP_ROOT ? pm_resolver_row(resolver, entry->known) : NULL;
 	*address =
 		without_signature(&(struct walk){ .resolver = resolver, .space = space }, *address);
 	return row && row->pc.kind == PM_RULE_REGISTER && row->pc.source == arch->link;

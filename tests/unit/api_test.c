@@ -33,12 +33,13 @@ TEST(samples_lead_to_named_frames)
 		samples += sample.count;
 		inlined += frames[0].inlined;
 	}
+	const struct pm_trust *trust = pm_profile_trust(profile, PM_TRUST_ALL_EVENTS);
 	assert_true(inlined > 0);
 	assert_int_equal(pm_profile_event(profile, 0)->samples, samples);
-	assert_int_equal(pm_profile_trust(profile)->complete, samples);
-	assert_string_equal(pm_profile_trust(profile)->advice, "");
+	assert_int_equal(trust->complete, samples);
+	assert_string_equal(trust->advice, "");
 	assert_null(pm_profile_event(profile, 1));
-	assert_null(pm_profile_stop(profile, 0));
+	assert_null(pm_trust_stop(trust, 0));
 	pm_profile_destroy(profile);
 }
 

@@ -39,6 +39,12 @@ def _map_in_container(workshop: Workshop) -> None:
     workshop.attach(server, int(child))
 
 
+def _map_in_ended_namespace(workshop: Workshop) -> None:
+    """Nothing but its time and content ties /tmp/perf-1.map to the process."""
+    workshop.clean_up.callback(Path("/tmp/perf-1.map").unlink, missing_ok=True)
+    workshop.record(*workshop.unshare("--pid", "--fork"), workshop.build(_FRESH_MAP))
+
+
 def _dump_in_pid_namespace(workshop: Workshop) -> None:
     namespace = workshop.unshare("--pid", "--fork")
     _record(workshop, DWARF + _MONOTONIC, *namespace, workshop.build(_DUMPED))
@@ -85,6 +91,12 @@ CASES = [
     Case("Java's perf map", _java, _RUNTIME_STACK),
     Case("perf map in a pid namespace", _map_in_container, _TOY_STACKS),
     Case("stale perf map", _toy(_STALE_MAP), _TOY_STACKS, Verdict.NAMELESS),
+    Case("perf map in a pid namespace, ended", _map_in_ended_namespace, _TOY_STACKS),
+    Case(
+        "no frame pointer in generated code",
+        _toy(under_main("trampoline.c", "jit_map.c").using("-DSTALE=0")),
+        hot("main;outer;middle;relay;trampoline;inner"),
+    ),
     Case("Node's jitdump", NODE_DUMP, _RUNTIME_STACK),
     Case("jitdump, reused address", TOY_DUMP, _TOY_STACKS),
     Case("jitdump in a pid namespace", _dump_in_pid_namespace, _TOY_STACKS),

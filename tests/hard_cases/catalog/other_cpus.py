@@ -69,9 +69,13 @@ def _add_maps(workshop: Workshop, recording: Recording, maps: str) -> None:
 def _aarch64(name: str, dwarf: bool, *flags: str) -> Case:
     def recipe(workshop: Workshop) -> None:
         binary = workshop.build(_AARCH64.using(*flags))
-        done = workshop.run(*_QEMU, binary, environment=_SINGLE_STEPS)
-        snapshots = list(_snapshots(done.stdout))
-        if (_SIGNED in flags) != any(one.registers[_LR] > _ADDRESS_MASK for one in snapshots):
+        # One key in 128 signs a given address with zeros.
+        for _ in range(5):
+            done = workshop.run(*_QEMU, binary, environment=_SINGLE_STEPS)
+            snapshots = list(_snapshots(done.stdout))
+            if (_SIGNED in flags) == any(one.registers[_LR] > _ADDRESS_MASK for one in snapshots):
+                break
+        else:
             raise RuntimeError("QEMU did not sign return addresses as asked")
 
         recording = Recording(_DWARF_EVENT if dwarf else _FRAME_POINTER_EVENT)
