@@ -44,7 +44,7 @@ static void rank_frames(struct ranking *ranking, const struct pm_profile *profil
 		pm_attribute(profile, event, weight, group_of, ranking);
 	for (size_t i = 0; shares && i < ranking->groups.count; i++) {
 		const struct group_key *key = &ranking->groups.at[i].key;
-		if (shares[i].total)
+		if (shares[i].total || shares[i].self)
 			pm_push(&ranking->rows,
 				(struct pm_top_row){
 					key->name, key->object, key->file, (uint32_t)key->line, -1,
@@ -71,10 +71,17 @@ static void rank_threads(struct ranking *ranking, const struct pm_profile *profi
 	}
 }
 
+// A difference of two profiles has negative weights.
+static uint64_t magnitude(int64_t weight)
+{
+	return weight < 0 ? -(uint64_t)weight : (uint64_t)weight;
+}
+
 static int by_weight(const void *left, const void *right)
 {
 	const struct pm_top_row *a = left, *b = right;
-	int order = PM_COMPARE(b->self, a->self) ?: PM_COMPARE(b->total, a->total);
+	int order = PM_COMPARE(magnitude(b->self), magnitude(a->self))
+			    ?: PM_COMPARE(magnitude(b->total), magnitude(a->total));
 	order = order ?: strcmp(a->name, b->name) ?: strcmp(a->object, b->object);
 	order = order ?: strcmp(a->file, b->file) ?: PM_COMPARE(a->line, b->line);
 	return order ?: PM_COMPARE(a->pid, b->pid) ?: PM_COMPARE(a->tid, b->tid);

@@ -8,7 +8,9 @@
 
 enum pm_wire_type {
 	PM_WIRE_VARINT = 0,
+	PM_WIRE_FIXED64 = 1,
 	PM_WIRE_BYTES = 2,
+	PM_WIRE_FIXED32 = 5,
 };
 
 PM_INLINE size_t pm_varint_size(uint64_t value)

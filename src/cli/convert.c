@@ -21,7 +21,7 @@ static enum exit_status convert(struct request *request)
 	}
 
 	request->read.timeline = format->timeline;
-	request->read.keep_dropped_frames = strcmp(format->name, "pprof") == 0;
+	request->read.lossless = strcmp(format->name, "pprof") == 0;
 	OWNED_PROFILE profile = NULL;
 	const struct pm_write_options options = {
 		.size = sizeof options,

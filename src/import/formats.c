@@ -9,6 +9,7 @@ static const struct format {
 	pm_reader *read;
 } formats[] = {
 	{ "perf.data", pm_is_recording, pm_perfdata_read },
+	{ "pprof", pm_is_pprof, pm_pprof_read },
 };
 
 static struct pm_error *read_content(struct pm_reading *reading, struct pm_input *input)

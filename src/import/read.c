@@ -1,5 +1,6 @@
 // The stages that make a profile: read, merge, symbolize, filter, assess.
 #include "analysis/filter.h"
+#include "analysis/prune.h"
 #include "analysis/trust.h"
 #include "import/formats.h"
 #include "object/symbolize.h"
@@ -20,6 +21,7 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 		reading->censuses[i].times.first = UINT64_MAX;
 	}
 	reading->profile->symbols = options->symbols;
+	reading->profile->layout = options->layout;
 	reading->binaries.finder = reading->kernels.finder = &reading->finder;
 	reading->kernels.pool = reading->pool;
 	return pm_error_settle(pm_finder_init(&reading->finder, reading->profile, options));
@@ -46,7 +48,9 @@ static void reading_deinit(struct pm_reading *reading)
 static struct pm_error *read_inputs(struct pm_reading *reading, const char *const *paths,
 				    size_t count)
 {
+	reading->input_count = count;
 	for (size_t i = 0; i < count; i++) {
+		reading->input_number = (uint32_t)i;
 		struct pm_error *err = pm_error_settle(pm_import(reading, paths[i]));
 		if (err)
 			return err;
@@ -76,6 +80,8 @@ static struct pm_error *read_profile(struct pm_reading *reading, const char *con
 	pm_tallies_merge(profile, reading->pool, reading->tallies, pm_pool_size(reading->pool));
 	if (!pm_out_of_memory)
 		pm_symbolize(profile, reading->pool, &reading->binaries, &reading->kernels);
+	if (!pm_out_of_memory && !reading->options.lossless)
+		pm_prune(profile);
 	if ((err = pm_error_settle(NULL)) ||
 	    (err = pm_error_settle(pm_filter_apply(&filter, profile))))
 		return err;

@@ -37,7 +37,10 @@ struct pm_reading {
 	struct pm_kernels kernels;
 	struct pm_buffer unselected_events; // their names, for a message
 
+	size_t input_count;
+
 	// The current input.
+	uint32_t input_number;
 	struct pm_source *source;
 	const char *format;
 	PM_VECTOR(uint32_t) own_events;

@@ -70,6 +70,10 @@ static bool take_elf(struct search *search, int fd, const char *path, enum trust
 		return false;
 	if (belongs(search, fd, elf, trust))
 		return (search->elf = PM_TAKE(elf));
+	// A pprof file without build ids gives nothing to compare with.
+	if (!search->image->key.build_id.size && !search->image->inode.number &&
+	    !*search->image->source->hostname)
+		return false;
 	search->mismatch |= trust == GIVEN_BY_USER ||
 			    (strcmp(path, search->path) == 0 && !is_namesake(search, &elf->status));
 	return false;

@@ -183,6 +183,7 @@ static void run_task(void *context, size_t index)
 	const struct task *task = &work->tasks.at[index];
 	if (!pm_profile_show_image(work->symbolizer.profile, task->locations, task->count))
 		return;
+	task->image->symbolized = work->symbolizer.profile->symbols != PM_SYMBOLS_NONE;
 	task->image->object.status = work->symbolizer.profile->symbols == PM_SYMBOLS_NONE
 					     ? PM_OBJECT_NO_SYMBOLS
 					     : answer(work, task);

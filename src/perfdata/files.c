@@ -1,7 +1,5 @@
 #include "perfdata/files.h"
 
-#define KERNEL_PATH "[kernel.kallsyms]"
-
 static bool is_anonymous(const struct pm_file_key *key)
 {
 	static const char *const starts[] = { "//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
@@ -129,15 +127,14 @@ struct pm_image *pm_kernel_image(struct pm_files *files, uint32_t file, uint64_t
 	if (mapped->build_id.size)
 		source->kernel_build_id = mapped->build_id;
 	key.kind = PM_IMAGE_KERNEL;
-	key.path = pm_intern(strings, KERNEL_PATH);
+	key.path = pm_intern(strings, PM_KERNEL_PATH);
 	key.anchor = offset;
 	key.build_id = source->kernel_build_id;
 	if (key.build_id.size)
 		key.source = NULL;
 	struct pm_image *image = image_for(files, key, -1);
-	const char *symbol = mapped->path + strlen(KERNEL_PATH);
 	if (image)
-		image->anchor_symbol = pm_intern(strings, *symbol ? symbol : "_text");
+		image->anchor_symbol = pm_anchor_symbol(strings, mapped->path);
 	return image;
 }
 

@@ -57,7 +57,14 @@ struct pm_image *pm_generated_image(struct pm_files *files, int32_t pid, uint64_
 
 static inline bool pm_is_kernel_path(const char *path)
 {
-	return pm_starts_with(path, "[kernel.kallsyms]");
+	return pm_starts_with(path, PM_KERNEL_PATH);
+}
+
+// The symbol whose address the kernel's map gives follows its path.
+static inline const char *pm_anchor_symbol(struct pm_strings *strings, const char *path)
+{
+	const char *symbol = path + strlen(PM_KERNEL_PATH);
+	return pm_intern(strings, *symbol ? symbol : "_text");
 }
 
 static inline bool pm_is_jitdump_path(const char *path)

@@ -2,6 +2,7 @@
 
 #include "base/intern.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 struct pm_build_id pm_build_id(const void *bytes, size_t size)
@@ -16,6 +17,20 @@ struct pm_build_id pm_build_id(const void *bytes, size_t size)
 bool pm_build_id_equal(const struct pm_build_id *a, const struct pm_build_id *b)
 {
 	return memcmp(a->bytes, b->bytes, sizeof a->bytes) == 0;
+}
+
+bool pm_build_id_parse(struct pm_text text, struct pm_build_id *id)
+{
+	uint8_t bytes[PM_BUILD_ID_SIZE];
+	size_t digits = 0;
+	while (digits < text.length && isxdigit((unsigned char)text.at[digits]))
+		digits++;
+	bool valid = digits && digits == text.length && digits % 2 == 0;
+	for (size_t i = 0; valid && i < PM_MIN(digits / 2, sizeof bytes); i++)
+		bytes[i] = (uint8_t)strtoul((char[]){ text.at[2 * i], text.at[2 * i + 1], 0 }, NULL,
+					    16);
+	*id = pm_build_id(valid ? bytes : NULL, digits / 2);
+	return valid;
 }
 
 const char *pm_build_id_text(const struct pm_build_id *id, char text[PM_BUILD_ID_TEXT_SIZE])

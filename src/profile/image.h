@@ -2,7 +2,7 @@
 #ifndef PM_PROFILE_IMAGE_H
 #define PM_PROFILE_IMAGE_H
 
-#include "base/memory.h"
+#include "base/cursor.h"
 #include "perfmill.h"
 
 // perf keeps no more of a longer id.
@@ -18,6 +18,8 @@ struct pm_build_id {
 struct pm_build_id pm_build_id(const void *bytes, size_t size);
 // Old recordings do not store the size, so padding does not count.
 bool pm_build_id_equal(const struct pm_build_id *a, const struct pm_build_id *b);
+// Returns false, and no id, unless text is hexadecimal bytes.
+bool pm_build_id_parse(struct pm_text text, struct pm_build_id *id);
 // Returns text.
 const char *pm_build_id_text(const struct pm_build_id *id, char text[PM_BUILD_ID_TEXT_SIZE]);
 
@@ -52,6 +54,7 @@ enum pm_image_kind {
 	PM_IMAGE_KERNEL,
 	PM_IMAGE_MODULE,
 	PM_IMAGE_KSYMBOL, // one function, such as a BPF program, which path names
+	PM_IMAGE_DATA,	  // anonymous memory, or lost samples
 	// Not code.
 	PM_IMAGE_UNKNOWN,
 	PM_IMAGE_TRUNCATED, // an offset is from pm_stop_offset()
@@ -88,11 +91,25 @@ struct pm_image {
 	struct pm_inode inode;		// as that process saw it
 	bool is_program;		// rather than a library
 	const char *anchor_symbol;
-	uint64_t text_end;  // of the kernel, whose start-up code lies further on
+	uint64_t text_end;		  // of the kernel, whose start-up code lies further on
+	bool symbolized, has_given_names; // some location of it was looked up, or came with names
 	bool has_successor; // a later process with its pid generated code, and so has its map
 	const struct pm_image *jitdump; // of generated code, if its runtime wrote one
 	// The offsets that were mapped, and what the first mapping added to make them addresses.
 	uint64_t first_offset, end_offset, bias;
+};
+
+#define PM_KERNEL_PATH "[kernel.kallsyms]"
+#define PM_ALL_SYMBOL_FLAGS 0xf
+
+// An image as one process had it mapped, for outputs that keep run-time addresses.
+struct pm_mapping {
+	const struct pm_image *image; // NULL if it only stands in for a program
+	const char *name, *build_id;  // as they are shown; build_id may be NULL for the image's
+	uint64_t start, limit, offset;
+	uint64_t bias; // an address less its offset in the image
+	bool imported; // from pprof, with its has_functions and so on as bits
+	uint8_t symbol_flags;
 };
 
 static inline bool pm_image_in_kernel(const struct pm_image *image)

@@ -47,15 +47,17 @@ static const struct pm_line *lines_of(const struct pm_profile *profile, uint32_t
 	return (const void *)bytes;
 }
 
-static uint64_t group_of(struct pm_site_key site)
+static uint64_t group_of(const struct pm_profile *profile, struct pm_site_key site)
 {
-	return (uint64_t)site.image << 1 | (site.names != 0);
+	return (uint64_t)(site.image & PM_MAPPED ? pm_site_image(profile, site)->id : site.image)
+		       << 1 |
+	       (site.names != 0);
 }
 
 static int compare_sites(const struct pm_profile *profile, struct pm_site_key a,
 			 struct pm_site_key b)
 {
-	int order = PM_COMPARE(group_of(a), group_of(b)) ?: PM_COMPARE(a.offset, b.offset);
+	int order = PM_COMPARE(group_of(profile, a), group_of(profile, b)) ?: PM_COMPARE(a.offset, b.offset) ?: PM_COMPARE(a.image, b.image);
 	if (order || a.names == b.names)
 		return order;
 	size_t a_count, b_count;
@@ -74,14 +76,13 @@ static int compare_listed_sites(const void *left, const void *right, void *conte
 			     sites[((const struct pm_keyed *)right)->value].key);
 }
 
-// Sites at one place differ only in the names that the input gave them.
+// Sites at one place differ in their mapping, or in the names that the input gave them.
 static void sort_namesakes(struct part *part)
 {
 	const struct pm_site *sites = part->tally->sites.at;
 	struct pm_keyed *listed = part->sites.at;
 	for (size_t start = 0, end = 0; start < part->sites.count; start = end) {
-		while (++end < part->sites.count && listed[start].key & 1 &&
-		       listed[end].key == listed[start].key &&
+		while (++end < part->sites.count && listed[end].key == listed[start].key &&
 		       sites[listed[end].value].key.offset == sites[listed[start].value].key.offset)
 			;
 		if (end - start > 1)
@@ -113,7 +114,7 @@ static void sort_sites(void *context, size_t index)
 				(struct pm_keyed){ tally->sites.at[site].key.offset, site });
 	pm_sort_keyed(part->sites.at, part->sites.count);
 	PM_EACH(site, &part->sites)
-		site->key = group_of(tally->sites.at[site->value].key);
+		site->key = group_of(part->profile, tally->sites.at[site->value].key);
 	pm_sort_keyed(part->sites.at, part->sites.count);
 	sort_namesakes(part);
 }
@@ -151,7 +152,8 @@ static void merge_locations(struct merge *merge)
 	memset(&profile->locations, 0, sizeof profile->locations);
 	size_t passed = 0;
 	for (const struct pm_site_key *site; (site = least_site(merge));) {
-		struct pm_location location = { .image = profile->images.at[site->image].image,
+		struct pm_location location = { .image = pm_site_image(profile, *site),
+						.mapping = pm_site_mapping(*site),
 						.offset = site->offset,
 						.names = site->names };
 		for (; passed < old.count; passed++) {
@@ -186,7 +188,7 @@ static int compare_threads(const void *left, const void *right)
 {
 	const struct pm_thread *a = left, *b = right;
 	int order = strcmp(a->comm, b->comm) ?: PM_COMPARE(a->pid, b->pid) ?: PM_COMPARE(a->tid, b->tid);
-	return order ?: PM_COMPARE(a->cpu, b->cpu) ?: compare_labels(a, b);
+	return order ?: PM_COMPARE(a->cpu, b->cpu) ?: memcmp(&a->run, &b->run, sizeof a->run) ?: compare_labels(a, b);
 }
 
 static void merge_threads(struct merge *merge)

@@ -34,6 +34,8 @@ void pm_profile_destroy(struct pm_profile *profile)
 	free(profile->warnings.at);
 	free(profile->events.at);
 	free(profile->comments.at);
+	free(profile->mappings.at);
+	free(profile->runs.at);
 	pm_table_deinit(&profile->images);
 	free(profile->locations.at);
 	free(profile->stacks.at);
@@ -150,8 +152,12 @@ void pm_profile_total(struct pm_profile *profile)
 	PM_EACH(location, &profile->locations) {
 		if (location->image != previous && pm_image_is_code(location->image))
 			pm_push(&profile->used_images, location->image);
+		profile->images.at[location->image->id].image->has_given_names |=
+			location->names != 0;
 		previous = location->image;
 	}
+	if (profile->runs.count)
+		pm_profile_index_runs(profile);
 	pm_sort(&profile->used_images, by_samples);
 	pm_sort(&profile->warnings, by_text);
 }

@@ -52,15 +52,32 @@ bool pm_tally_init(struct pm_tally *tally);
 void pm_tally_deinit(struct pm_tally *tally);
 
 uint32_t pm_tally_site(struct pm_tally *tally, uint32_t image, uint64_t offset);
+// A site that keeps its run-time address has a mapping in place of its image.
+#define PM_MAPPED (1U << 31)
+
+static inline uint32_t pm_mapped_image(size_t position)
+{
+	return PM_MAPPED | (uint32_t)(position + 1);
+}
+
+// As a location has it.
+static inline uint32_t pm_site_mapping(struct pm_site_key site)
+{
+	return site.image & PM_MAPPED ? site.image & ~PM_MAPPED : 0;
+}
+
 static inline const struct pm_image *pm_site_image(const struct pm_profile *profile,
 						   struct pm_site_key site)
 {
-	return profile->images.at[site.image].image;
+	uint32_t mapping = pm_site_mapping(site);
+	return mapping ? profile->mappings.at[mapping - 1].image
+		       : profile->images.at[site.image].image;
 }
 
 static inline struct pm_site_key pm_site_of(const struct pm_location *location)
 {
-	return (struct pm_site_key){ location->offset, location->image->id, location->names };
+	uint32_t image = location->mapping ? PM_MAPPED | location->mapping : location->image->id;
+	return (struct pm_site_key){ location->offset, image, location->names };
 }
 
 uint32_t pm_tally_thread(struct pm_tally *tally, struct pm_thread thread);
