@@ -113,7 +113,7 @@ void pm_profile_destroy(struct pm_profile *profile);
 // strings describe the first.
 struct pm_summary {
 	const char *format; // "perf.data", "pprof", "script", "folded" and so on
-	const char *layout; // of a recording: "file", "pipe" or "directory"
+	const char *layout; // of a recording: "file", "pipe", "directory" or "htrace"
 	const char *hostname, *kernel_release, *arch, *cpu;
 	const char *perf_version, *command;
 	int64_t start_unix_ns;

@@ -101,17 +101,27 @@ static void consider_stop(struct choice *choice, const struct pm_stop *stop, boo
 	}
 }
 
+static void consider_gaps(struct choice *choice)
+{
+	PM_EACH(gap, &choice->profile->gaps)
+		consider_object(choice, (uint64_t)gap->samples, gap->object);
+}
+
 const char *pm_advise(struct pm_profile *profile, bool stitched)
 {
 	struct choice choice = { .profile = profile, .text = pm_empty };
+	// All other remedies are perf's options.
+	if (profile->from_other_recorder) {
+		consider_gaps(&choice);
+		return choice.text;
+	}
 	consider(&choice, profile->summary.lost,
 		 "record with a larger buffer, `perf record -m 64M`, or a lower -F");
 	consider(&choice, profile->summary.throttled,
 		 "record at a lower rate, such as `perf record -F 999`");
 	PM_EACH(stop, &profile->stops)
 		consider_stop(&choice, stop, stitched);
-	PM_EACH(gap, &profile->gaps)
-		consider_object(&choice, (uint64_t)gap->samples, gap->object);
+	consider_gaps(&choice);
 	consider(
 		&choice, (uint64_t)profile->trust.suspect,
 		"record with `perf record --call-graph dwarf`, as some code keeps no frame pointer");

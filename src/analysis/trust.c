@@ -46,7 +46,8 @@ static void count_row(struct pm_profile *profile, const struct pm_row *row,
 		trust->stitched += samples;
 	} else {
 		trust->complete += samples;
-		trust->unverified += call_graph != PM_CALL_GRAPH_DWARF ? samples : 0;
+		bool verified = call_graph == PM_CALL_GRAPH_DWARF && !profile->from_other_recorder;
+		trust->unverified += verified ? 0 : samples;
 		trust->suspect +=
 			call_graph == PM_CALL_GRAPH_FRAME_POINTER && has_unknown ? samples : 0;
 	}

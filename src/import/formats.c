@@ -1,5 +1,6 @@
 #include "import/formats.h"
 
+#include "perfdata/htrace.h"
 #include "perfdata/read.h"
 
 // Those with a magic number come first, and the vaguest last.
@@ -9,6 +10,7 @@ static const struct format {
 	pm_reader *read;
 } formats[] = {
 	{ "perf.data", pm_is_recording, pm_perfdata_read },
+	{ "hiperf", pm_is_htrace, pm_perfdata_read },
 };
 
 static struct pm_error *read_content(struct pm_reading *reading, struct pm_input *input)

@@ -82,6 +82,18 @@ static void read_line(struct pm_kallsyms *kallsyms, struct pm_text line)
 	pm_push(kernel, symbol);
 }
 
+struct pm_kallsyms *pm_kallsyms_parse(struct pm_text text)
+{
+	struct pm_kallsyms *kallsyms = PM_NEW(struct pm_kallsyms, 1);
+	if (!kallsyms)
+		return NULL;
+	kallsyms->fd = -1;
+	for (struct pm_text line; pm_take_line(&text, &line);)
+		read_line(kallsyms, line);
+	read_line(kallsyms, text);
+	return kallsyms;
+}
+
 // Called with the lock held. Returns false at the end.
 static bool read_piece(struct pm_kallsyms *kallsyms)
 {

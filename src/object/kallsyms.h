@@ -11,6 +11,8 @@ struct pm_kallsyms;
 
 // NULL if the file cannot be opened. path may be NULL.
 struct pm_kallsyms *pm_kallsyms_open(const char *path);
+// Borrows text.
+struct pm_kallsyms *pm_kallsyms_parse(struct pm_text text);
 void pm_kallsyms_destroy(struct pm_kallsyms *kallsyms);
 // Reads until the end, or until a call below or pm_kallsyms_stop() wants it to stop.
 void pm_kallsyms_read_ahead(struct pm_kallsyms *kallsyms);

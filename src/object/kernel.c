@@ -5,6 +5,7 @@
 
 enum origin {
 	GIVEN,
+	IN_RECORDING,
 	SAVED_WITH_RECORDING,
 	CACHED,
 	RUNNING,
@@ -18,6 +19,8 @@ static char *path_from(const struct pm_finder *finder, const struct pm_source *s
 	switch (origin) {
 	case GIVEN:
 		return finder->kallsyms ? pm_sprintf("%s", finder->kallsyms) : NULL;
+	case IN_RECORDING:
+		return source->kallsyms ? pm_sprintf("%s", source->name) : NULL;
 	case SAVED_WITH_RECORDING:
 		return *source->directory ? pm_sprintf("%s/kcore_dir/kallsyms", source->directory)
 					  : NULL;
@@ -39,10 +42,13 @@ static struct pm_kernel_symbols open_from(struct pm_kernels *kernels,
 	if (!path)
 		return symbols;
 	symbols.path = pm_intern_bytes(&kernels->finder->profile->strings, path, strlen(path));
+	const char *text = origin == IN_RECORDING ? source->kallsyms : NULL;
 	pthread_mutex_lock(&kernels->lock);
-	struct pm_kallsyms_entry *entry = pm_table_get(&kernels->opened, symbols.path);
+	struct pm_kallsyms_entry *entry = pm_table_get(&kernels->opened, text ?: symbols.path);
 	if (entry && !entry->kallsyms)
-		entry->kallsyms = pm_kallsyms_open(path);
+		entry->kallsyms =
+			text ? pm_kallsyms_parse((struct pm_text){ text, pm_string_length(text) })
+			     : pm_kallsyms_open(path);
 	symbols.kallsyms = entry ? entry->kallsyms : NULL;
 	pthread_mutex_unlock(&kernels->lock);
 	return symbols;
@@ -71,7 +77,7 @@ void pm_kernels_read_ahead(struct pm_kernels *kernels, const struct pm_source *s
 static bool place_kernel(const struct pm_finder *finder, const struct pm_image *image,
 			 enum origin origin, struct pm_kernel_symbols *symbols)
 {
-	bool from_same_boot = origin == GIVEN || origin == SAVED_WITH_RECORDING;
+	bool from_same_boot = origin <= SAVED_WITH_RECORDING;
 	uint64_t anchor = pm_kallsyms_address(symbols->kallsyms, image->anchor_symbol);
 	if (!anchor || !image->key.anchor)
 		return from_same_boot;

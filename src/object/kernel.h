@@ -7,7 +7,7 @@
 #include "object/kallsyms.h"
 
 struct pm_kallsyms_entry {
-	const char *key; // the interned path
+	const char *key; // the interned path, or text if it came in the recording
 	struct pm_kallsyms *kallsyms;
 };
 

@@ -1,6 +1,7 @@
 #include "object/symbolize.h"
 
 #include "object/debug_info.h"
+#include "object/embedded.h"
 #include "object/perf_map.h"
 #include "object/plt.h"
 #include "object/symtab.h"
@@ -106,6 +107,8 @@ static enum pm_object_status answer_from_elf(struct work *work, const struct tas
 
 static enum pm_object_status answer_from_binary(struct work *work, const struct task *task)
 {
+	if (task->image->embedded.excludes_binary)
+		return PM_OBJECT_MISSING;
 	struct pm_binary *binary = pm_binary_of(work->binaries, task->image);
 	if (!binary || binary->status != PM_OBJECT_OK)
 		return binary ? binary->status : PM_OBJECT_MISSING;
@@ -178,9 +181,11 @@ static void run_task(void *context, size_t index)
 	const struct task *task = &work->tasks.at[index];
 	if (!pm_profile_show_image(work->symbolizer.profile, task->locations, task->count))
 		return;
-	task->image->object.status = work->symbolizer.profile->symbols == PM_SYMBOLS_NONE
-					     ? PM_OBJECT_NO_SYMBOLS
-					     : answer(work, task);
+	task->image->object.status =
+		work->symbolizer.profile->symbols == PM_SYMBOLS_NONE
+			? PM_OBJECT_NO_SYMBOLS
+			: pm_embedded_answer(&work->symbolizer, task->locations, task->count,
+					     answer(work, task));
 	pm_binary_release(work->binaries, task->image);
 }
 

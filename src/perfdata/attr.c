@@ -154,14 +154,19 @@ static const char *generic_name(const struct pm_attr *attr)
 	return NULL;
 }
 
+const char *pm_attr_modifier(const struct pm_attr *attr)
+{
+	if (attr->excludes_user == attr->excludes_kernel)
+		return "";
+	return attr->excludes_user ? ":k" : ":u";
+}
+
 const char *pm_attr_name(const struct pm_attr *attr, struct pm_strings *strings)
 {
 	if (attr->name)
 		return attr->name;
 	const char *generic = generic_name(attr);
-	const char *modifier = attr->excludes_user == attr->excludes_kernel ? ""
-			       : attr->excludes_user			    ? ":k"
-									    : ":u";
+	const char *modifier = pm_attr_modifier(attr);
 	if (generic)
 		return pm_intern_format(strings, "%s%s", generic, modifier);
 	if (attr->type == PERF_TYPE_RAW)

@@ -76,6 +76,8 @@ struct pm_trailer pm_take_trailer(const struct pm_attrs *attrs, struct pm_cursor
 void pm_attr_set_name(struct pm_attr *attr, const char *name, enum pm_name_origin origin);
 // The recorded name, or else the one that perf has for its type and config.
 const char *pm_attr_name(const struct pm_attr *attr, struct pm_strings *strings);
+// ":u" or ":k" if it counts on one side only, or else "".
+const char *pm_attr_modifier(const struct pm_attr *attr);
 bool pm_attr_is_clock(const struct pm_attr *attr);
 // The period that was asked for, or 0 if the kernel varies it.
 uint64_t pm_attr_interval(const struct pm_attr *attr);

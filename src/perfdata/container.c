@@ -1,6 +1,9 @@
 #include "perfdata/container.h"
 
 #include "input/reading.h"
+#include "perfdata/hiperf.h"
+#include "perfdata/htrace.h"
+#include "perfdata/simpleperf.h"
 
 #define MAGIC 0x32454c4946524550 // "PERFILE2" from a little-endian writer
 #define PIPE_HEADER_SIZE 16
@@ -18,7 +21,8 @@ struct file {
 	struct pm_stream *stream;
 	struct pm_metadata *metadata;
 	struct pm_profile *profile;
-	struct pm_error *error; // of reading; it sticks
+	struct pm_payload whole; // of the input; the recording's offsets count from its start
+	struct pm_error *error;	 // of reading; it sticks
 };
 
 static struct section take_section(struct pm_cursor *c)
@@ -29,7 +33,7 @@ static struct section take_section(struct pm_cursor *c)
 
 static bool in_file(const struct file *file, struct section section)
 {
-	uint64_t size = file->stream->input.size;
+	uint64_t size = file->whole.size;
 	return !section.size || (section.offset <= size && section.size <= size - section.offset);
 }
 
@@ -38,8 +42,9 @@ static struct pm_cursor load(struct file *file, struct section section, struct p
 {
 	size_t got = 0;
 	if (!file->error && in_file(file, section) && pm_reserve(storage, section.size))
-		file->error = pm_input_read(&file->stream->input, section.offset, storage->at,
-					    section.size, &got);
+		file->error =
+			pm_input_read(&file->stream->input, file->whole.offset + section.offset,
+				      storage->at, section.size, &got);
 	struct pm_cursor c = pm_cursor(storage->at, got, file->stream->swap);
 	return pm_take_part(&c, section.size);
 }
@@ -81,11 +86,32 @@ static void take_feature_bits(struct pm_cursor *c, bool present[FEATURE_COUNT])
 	}
 }
 
+// Returns false if damage has cost symbols or stacks.
+static bool read_feature(struct file *file, unsigned feature, struct section section,
+			 struct pm_buffer *storage)
+{
+	struct pm_dialect *dialect = &file->metadata->dialect;
+	pm_feature_reader *own_reader = NULL;
+	if (dialect->kind == PM_DIALECT_HIPERF)
+		own_reader = pm_hiperf_feature_reader(feature);
+	else if (dialect->kind == PM_DIALECT_SIMPLEPERF)
+		own_reader = pm_simpleperf_feature_reader(feature);
+	if (own_reader)
+		return own_reader(file->metadata, load(file, section, storage));
+	if (pm_metadata_wants_feature(feature))
+		pm_metadata_add_feature(file->metadata, feature, load(file, section, storage));
+	if (feature == PM_SIMPLEPERF_FIRST_MAPS && section.size && in_file(file, section)) {
+		dialect->first_maps_start = file->whole.offset + section.offset;
+		dialect->first_maps_end = dialect->first_maps_start + section.size;
+	}
+	return true;
+}
+
 // Returns false if some are not there.
 static bool read_features(struct file *file, const bool present[FEATURE_COUNT], uint64_t offset)
 {
 	PM_AUTO_FREE struct pm_buffer storage = { 0 };
-	bool whole = true;
+	bool whole = true, intact = true;
 	for (unsigned feature = 0; feature < FEATURE_COUNT; feature++) {
 		if (!present[feature])
 			continue;
@@ -94,10 +120,14 @@ static bool read_features(struct file *file, const bool present[FEATURE_COUNT], 
 		struct section section = take_section(&entry);
 		offset += SECTION_SIZE;
 		whole &= !entry.overrun && in_file(file, section);
-		if (pm_metadata_wants_feature(feature))
-			pm_metadata_add_feature(file->metadata, feature,
-						load(file, section, &storage));
+		intact &= read_feature(file, feature, section, &storage) &&
+			  !(entry.overrun && pm_dialect_of_feature(feature));
 	}
+	if (!intact)
+		pm_profile_warn(
+			file->profile,
+			"%s: its symbols or stacks are damaged, so frames or their names are missing",
+			file->stream->input.name);
 	return whole;
 }
 
@@ -116,15 +146,21 @@ static struct pm_error *read_file_header(struct file *file, uint64_t header_size
 		return file->error ?: pm_error_damaged(name, "its header is cut short");
 	if (!read_attrs(file, attrs, attr_size))
 		return file->error ?: pm_error_damaged(name, "its list of events is missing");
-	if (data.offset < FIRST_HEADER_SIZE || data.size >= UINT64_MAX - data.offset)
+	if (data.offset < FIRST_HEADER_SIZE || data.size >= UINT64_MAX - data.offset ||
+	    data.offset + data.size >= UINT64_MAX - file->whole.offset)
 		return pm_error_damaged(name, "its header does not say where the records are");
 	pm_metadata_add_type_names(file->metadata, load(file, types, &type_names));
 
 	bool present[FEATURE_COUNT];
 	take_feature_bits(&c, present);
-	stream->start = data.offset;
-	stream->unfinished = !data.size && data.offset < stream->input.size;
-	stream->end = stream->unfinished ? UINT64_MAX : data.offset + data.size;
+	struct pm_dialect *dialect = &file->metadata->dialect;
+	for (unsigned feature = 0; feature < FEATURE_COUNT && !dialect->kind; feature++)
+		dialect->kind =
+			present[feature] ? pm_dialect_of_feature(feature) : PM_DIALECT_LINUX;
+	stream->has_large_records = dialect->kind == PM_DIALECT_SIMPLEPERF;
+	stream->start = file->whole.offset + data.offset;
+	stream->unfinished = !data.size && data.offset < file->whole.size;
+	stream->end = stream->unfinished ? UINT64_MAX : stream->start + data.size;
 	file->metadata->has_thread_files = stream->unfinished && present[PM_FEATURE_DIRECTORY];
 	if (stream->unfinished)
 		pm_profile_warn(
@@ -132,7 +168,7 @@ static struct pm_error *read_file_header(struct file *file, uint64_t header_size
 			"%s: is unfinished, as perf was killed or still runs; every whole record "
 			"is used, but it has no build ids",
 			name);
-	else if (!read_features(file, present, stream->end) && in_file(file, data))
+	else if (!read_features(file, present, data.offset + data.size) && in_file(file, data))
 		pm_profile_warn(
 			file->profile,
 			"%s: is cut short after its samples; all are used, but build ids and "
@@ -147,14 +183,40 @@ bool pm_is_recording(struct pm_cursor start)
 	return magic == MAGIC || magic == __builtin_bswap64(MAGIC);
 }
 
+// Also learns the byte order.
+static uint64_t take_header_size(struct pm_stream *stream, struct pm_cursor start)
+{
+	stream->swap = start.swap = pm_take_u64(&start) != MAGIC;
+	return pm_take_u64(&start);
+}
+
+static struct pm_error *read_in_htrace(struct file *file)
+{
+	struct pm_input *input = &file->stream->input;
+	struct pm_error *err = input->seekable ? NULL : pm_input_spool(input);
+	if (err || (err = pm_htrace_find_recording(input, &file->whole)))
+		return err;
+	PM_AUTO_FREE struct pm_buffer start = { 0 };
+	struct pm_cursor c = load(file, (struct section){ 0, PIPE_HEADER_SIZE }, &start);
+	if (!pm_is_recording(c))
+		return file->error
+			       ?: pm_error_damaged(input->name,
+						   "its HiPerf section holds no recording");
+	return read_file_header(file, take_header_size(file->stream, c));
+}
+
 static struct pm_error *read_header(struct pm_container *container, struct pm_metadata *metadata,
 				    struct pm_profile *profile)
 {
 	struct pm_stream *stream = container->streams.at;
 	struct pm_error *err;
 	struct pm_cursor c = pm_cursor(stream->input.start.at, stream->input.start.count, false);
-	stream->swap = c.swap = pm_take_u64(&c) != MAGIC;
-	uint64_t header_size = pm_take_u64(&c);
+	struct file file = { .stream = stream, .metadata = metadata, .profile = profile };
+	if (pm_is_htrace(c)) {
+		container->layout = "htrace";
+		return read_in_htrace(&file);
+	}
+	uint64_t header_size = take_header_size(stream, c);
 	if (header_size == PIPE_HEADER_SIZE) {
 		container->layout = "pipe";
 		stream->start = PIPE_HEADER_SIZE;
@@ -163,7 +225,8 @@ static struct pm_error *read_header(struct pm_container *container, struct pm_me
 	// A file's description follows its records.
 	if (!stream->input.seekable && (err = pm_input_spool(&stream->input)))
 		return err;
-	return read_file_header(&(struct file){ stream, metadata, profile, NULL }, header_size);
+	file.whole.size = stream->input.size;
+	return read_file_header(&file, header_size);
 }
 
 static struct pm_error *add_thread_files(struct pm_container *container, struct pm_profile *profile)

@@ -10,7 +10,8 @@ struct pm_stream {
 	struct pm_input input;
 	uint64_t start, end; // end is UINT64_MAX if the records go on to the input's end
 	bool swap;
-	bool unfinished; // its recorder died, so whatever is not a record ends it
+	bool has_large_records; // simpleperf's
+	bool unfinished;	// its recorder died, so whatever is not a record ends it
 };
 
 struct pm_container {

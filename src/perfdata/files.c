@@ -1,7 +1,5 @@
 #include "perfdata/files.h"
 
-#define KERNEL_PATH "[kernel.kallsyms]"
-
 static bool is_anonymous(const struct pm_file_key *key)
 {
 	static const char *const starts[] = { "//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
@@ -67,7 +65,13 @@ static struct pm_image *image_for(struct pm_files *files, struct pm_image_key ke
 		key.inode = (struct pm_inode){ 0 };
 	else
 		key.source = source;
+	struct pm_embedded embedded =
+		pm_dialect_symbols(&files->metadata->dialect, &files->profile->strings, &key);
+	if (embedded.count) // they cover only this recording's samples
+		key.source = source;
 	struct pm_image *image = pm_profile_image(files->profile, &key, source, pid);
+	if (image)
+		image->embedded = embedded;
 	if (image && !image->inode.number)
 		image->inode = inode;
 	return image;
@@ -108,13 +112,13 @@ struct pm_image *pm_kernel_image(struct pm_files *files, uint32_t file, uint64_t
 	if (mapped->build_id.size)
 		source->kernel_build_id = mapped->build_id;
 	key.kind = PM_IMAGE_KERNEL;
-	key.path = pm_intern(strings, KERNEL_PATH);
+	key.path = pm_intern(strings, PM_KERNEL_PATH);
 	key.anchor = offset;
 	key.build_id = source->kernel_build_id;
 	if (key.build_id.size)
 		key.source = NULL;
 	struct pm_image *image = image_for(files, key, -1);
-	const char *symbol = mapped->path + strlen(KERNEL_PATH);
+	const char *symbol = mapped->path + strlen(PM_KERNEL_PATH);
 	if (image)
 		image->anchor_symbol = pm_intern(strings, *symbol ? symbol : "_text");
 	return image;

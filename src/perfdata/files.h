@@ -55,7 +55,7 @@ struct pm_image *pm_generated_image(struct pm_files *files, int32_t pid, uint64_
 
 static inline bool pm_is_kernel_path(const char *path)
 {
-	return pm_starts_with(path, "[kernel.kallsyms]");
+	return pm_starts_with(path, PM_KERNEL_PATH);
 }
 
 static inline bool pm_is_jitdump_path(const char *path)

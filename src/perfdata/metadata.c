@@ -17,6 +17,7 @@ void pm_metadata_init(struct pm_metadata *metadata, struct pm_strings *strings,
 void pm_metadata_deinit(struct pm_metadata *metadata)
 {
 	pm_attrs_deinit(&metadata->attrs);
+	pm_dialect_deinit(&metadata->dialect);
 	pm_table_deinit(&metadata->build_ids);
 	free(metadata->type_names.at);
 }
@@ -27,7 +28,7 @@ static const char *take_field(struct pm_metadata *metadata, struct pm_cursor *c,
 	return pm_intern_text(metadata->strings, text.at, text.length);
 }
 
-static const char *take_string(struct pm_metadata *metadata, struct pm_cursor *c)
+const char *pm_metadata_take_string(struct pm_metadata *metadata, struct pm_cursor *c)
 {
 	return take_field(metadata, c, pm_take_u32(c));
 }
@@ -46,16 +47,22 @@ static void add_build_id(struct pm_metadata *metadata, struct pm_record record)
 	else // a shorter id was padded
 		while (size && !pm_load_u32(bytes + size - 4, false))
 			size -= 4;
-	struct pm_build_id id = pm_build_id(bytes, size);
-	const char *path = pm_intern_bytes(metadata->strings, text.at, text.length);
+	pm_metadata_list_build_id(
+		metadata, pm_intern_bytes(metadata->strings, text.at, text.length),
+		pm_build_id(bytes, size), pm_cpu_mode(&record) == PERF_RECORD_MISC_KERNEL);
+}
+
+void pm_metadata_list_build_id(struct pm_metadata *metadata, const char *path,
+			       struct pm_build_id id, bool in_kernel)
+{
 	struct pm_listed_id *listed = pm_table_get(&metadata->build_ids, path);
 	if (!listed || !id.size)
 		return;
 	listed->ambiguous |= listed->id.size && !pm_build_id_equal(&listed->id, &id);
 	listed->id = id;
 
-	bool is_vmlinux = pm_cpu_mode(&record) == PERF_RECORD_MISC_KERNEL && strstr(path, "vmlinu");
-	if (pm_starts_with(path, "[kernel.kallsyms]") ||
+	bool is_vmlinux = in_kernel && strstr(path, "vmlinu");
+	if (pm_starts_with(path, PM_KERNEL_PATH) ||
 	    (is_vmlinux && !metadata->source->kernel_build_id.size))
 		metadata->source->kernel_build_id = id;
 }
@@ -91,7 +98,7 @@ static void add_event_names(struct pm_metadata *metadata, struct pm_cursor *c)
 	for (size_t i = 0; i < count && i < metadata->attrs.list.count; i++) {
 		pm_take(c, attr_size, 1);
 		uint32_t id_count = pm_take_u32(c);
-		pm_attr_set_name(&metadata->attrs.list.at[i], take_string(metadata, c),
+		pm_attr_set_name(&metadata->attrs.list.at[i], pm_metadata_take_string(metadata, c),
 				 PM_NAMED_BY_FEATURE);
 		pm_take(c, id_count, sizeof(uint64_t));
 	}
@@ -138,19 +145,19 @@ void pm_metadata_add_feature(struct pm_metadata *metadata, uint64_t feature, str
 		add_build_ids(metadata, &body);
 		break;
 	case PM_FEATURE_HOSTNAME:
-		metadata->source->hostname = take_string(metadata, &body);
+		metadata->source->hostname = pm_metadata_take_string(metadata, &body);
 		break;
 	case PM_FEATURE_KERNEL_RELEASE:
-		metadata->source->kernel_release = take_string(metadata, &body);
+		metadata->source->kernel_release = pm_metadata_take_string(metadata, &body);
 		break;
 	case PM_FEATURE_PERF_VERSION:
-		metadata->perf_version = take_string(metadata, &body);
+		metadata->perf_version = pm_metadata_take_string(metadata, &body);
 		break;
 	case PM_FEATURE_ARCH:
-		metadata->arch = take_string(metadata, &body);
+		metadata->arch = pm_metadata_take_string(metadata, &body);
 		break;
 	case PM_FEATURE_CPU:
-		metadata->cpu = take_string(metadata, &body);
+		metadata->cpu = pm_metadata_take_string(metadata, &body);
 		break;
 	case PM_FEATURE_COMMAND:
 		add_command(metadata, &body);

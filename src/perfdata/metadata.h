@@ -4,7 +4,7 @@
 #define PM_PERFDATA_METADATA_H
 
 #include "perfdata/attr.h"
-#include "profile/image.h"
+#include "perfdata/dialect.h"
 
 enum pm_feature {
 	PM_FEATURE_BUILD_IDS = 2,
@@ -36,6 +36,7 @@ struct pm_metadata {
 	struct pm_strings *strings;
 	struct pm_source *source;
 	struct pm_attrs attrs;
+	struct pm_dialect dialect;
 	const char *perf_version, *arch, *cpu, *command;
 	bool has_thread_files; // a directory's data.0, data.1, ...
 	bool has_clock_data;
@@ -46,6 +47,15 @@ struct pm_metadata {
 void pm_metadata_init(struct pm_metadata *metadata, struct pm_strings *strings,
 		      struct pm_source *source);
 void pm_metadata_deinit(struct pm_metadata *metadata);
+
+// For a feature of a dialect. Returns false if damage has cost symbols or stacks.
+typedef bool pm_feature_reader(struct pm_metadata *metadata, struct pm_cursor body);
+
+// A string that follows its size.
+const char *pm_metadata_take_string(struct pm_metadata *metadata, struct pm_cursor *c);
+// path is interned.
+void pm_metadata_list_build_id(struct pm_metadata *metadata, const char *path,
+			       struct pm_build_id id, bool in_kernel);
 
 bool pm_metadata_wants_feature(uint64_t feature);
 void pm_metadata_add_feature(struct pm_metadata *metadata, uint64_t feature, struct pm_cursor body);

@@ -27,6 +27,7 @@ static void describe(const struct pm_scan *scan)
 	pm_reading_describe(
 		scan->shared.reading,
 		(struct pm_summary){
+			.format = pm_dialect_name(&metadata->dialect),
 			.layout = scan->container.layout,
 			.hostname = metadata->source->hostname,
 			.kernel_release = metadata->source->kernel_release,
@@ -99,6 +100,7 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 		return pm_error_damaged(source->name, "it lists no events");
 	pm_stitcher_finish(&stitcher, reading->tallies);
 	describe(&scan);
+	profile->from_other_recorder |= scan.shared.metadata.dialect.kind != PM_DIALECT_LINUX;
 	warn_of_losses(&scan.losses, profile, source->name);
 	return NULL;
 }

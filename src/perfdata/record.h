@@ -22,6 +22,8 @@ enum pm_record_type {
 	PM_RECORD_FEATURE = 80,
 	PM_RECORD_COMPRESSED = 81,
 	PM_RECORD_COMPRESSED2 = 83,
+	// From here on they are simpleperf's, and misc is the upper half of their size.
+	PM_RECORD_SIMPLEPERF = 32768,
 };
 
 #define PM_MISC_BUILD_ID_SIZE (1 << 15)
@@ -29,6 +31,8 @@ enum pm_record_type {
 #define PM_BRANCH_COUNTERS (1 << 19)
 #define PM_CONTEXT_USER_DEFERRED ((uint64_t)-640)
 #define PM_KNOWN_SAMPLE_FIELDS ((1 << 25) - 1)
+#define PM_SAMPLE_SERVER_PIDS (1U << 31) // only on HongMeng, the kernel of HarmonyOS
+#define PM_KERNEL_PATH "[kernel.kallsyms]"
 
 struct pm_record {
 	uint32_t type;

@@ -54,6 +54,8 @@ static void take_user_state(struct pm_cursor *c, struct pm_sample_record *sample
 	sample->register_abi = take_if(c, attr->sample_type & PERF_SAMPLE_REGS_USER);
 	if (sample->register_abi)
 		user->registers = pm_take(c, count_of(attr->user_registers), WORD);
+	if (PM_UNLIKELY(attr->sample_type & PM_SAMPLE_SERVER_PIDS))
+		sample->server_pids = take_array(c, pm_take_u64(c), WORD);
 	uint64_t size = take_if(c, attr->sample_type & PERF_SAMPLE_STACK_USER);
 	if (size) {
 		user->stack = pm_take(c, size, 1);

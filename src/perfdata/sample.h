@@ -19,6 +19,7 @@ struct pm_sample_record {
 	struct pm_cursor branches; // from, to and flags, newest first
 	uint64_t register_abi;
 	struct pm_user_state user;
+	struct pm_cursor server_pids; // only set with PM_SAMPLE_SERVER_PIDS
 };
 
 // One event's running total, from a sample that reads its group.

@@ -1,5 +1,8 @@
 #include "perfdata/scan.h"
 
+#include "perfdata/dialect_changes.h"
+#include "perfdata/simpleperf.h"
+
 static const char *name_of(const struct pm_scan *scan)
 {
 	return scan->shared.metadata.source->name;
@@ -16,7 +19,9 @@ static void report_progress(void *context, uint64_t bytes)
 static void choose_order(struct pm_scan *scan)
 {
 	const struct pm_attrs *attrs = &scan->shared.metadata.attrs;
-	bool timed = true;
+	// The other recorders mean their records in that order, and write no rounds.
+	bool timed = scan->shared.metadata.dialect.kind == PM_DIALECT_LINUX;
+	scan->waits_for_end |= !timed;
 	PM_EACH(attr, &attrs->list) {
 		timed &= attr->has_trailer && attr->sample_type & PERF_SAMPLE_TIME;
 		scan->waits_for_end |= attr->backward || attr->defers_chains;
@@ -28,7 +33,10 @@ static void choose_order(struct pm_scan *scan)
 
 static struct pm_error *check_readable(const struct pm_scan *scan, const struct pm_attr *attr)
 {
-	if (attr->sample_type & ~(uint64_t)PM_KNOWN_SAMPLE_FIELDS)
+	uint64_t known = PM_KNOWN_SAMPLE_FIELDS;
+	if (scan->shared.metadata.dialect.kind == PM_DIALECT_HIPERF)
+		known |= PM_SAMPLE_SERVER_PIDS;
+	if (attr->sample_type & ~known)
 		return pm_error_new(PM_ERROR_UNSUPPORTED,
 				    "%s: its samples have a field that is newer than perfmill %s; "
 				    "upgrade it, or record with fewer options",
@@ -86,7 +94,10 @@ static bool note_change(struct pm_scan *scan, struct pm_record record)
 	struct pm_change change;
 	if (!pm_change_decode(&scan->files, record, moment, &change))
 		return false;
-	if (pm_out_of_memory || !pm_push(&history->waiting, change))
+	struct pm_dialect *dialect = &scan->shared.metadata.dialect;
+	if (pm_out_of_memory ||
+	    (dialect->kind && !pm_dialect_amend(dialect, &scan->files, record, &change)) ||
+	    !pm_push(&history->waiting, change))
 		return true;
 	if (history->moments_are_times && time != UINT64_MAX)
 		scan->latest = PM_MAX(scan->latest, moment);
@@ -169,6 +180,9 @@ static struct pm_error *note_record(void *context, const struct pm_record *recor
 	struct pm_scan *scan = context;
 	if (record->type == PERF_RECORD_SAMPLE)
 		return note_sample(scan, record);
+	if (record->type >= PM_RECORD_SIMPLEPERF &&
+	    scan->shared.metadata.dialect.kind == PM_DIALECT_SIMPLEPERF)
+		return pm_simpleperf_add_record(&scan->shared.metadata, *record);
 	struct pm_error *err =
 		changes_what_workers_read(record) ? pm_batches_drain(&scan->batches) : NULL;
 	if (err || note_other(scan, record))
@@ -229,6 +243,24 @@ static struct pm_error *run_batch(void *context, struct pm_batch *batch, const u
 			     scan->container.streams.at->swap);
 }
 
+static struct pm_error *note_first_map(void *context, const struct pm_record *record)
+{
+	return pm_record_is_change(record) ? note_record(context, record) : NULL;
+}
+
+// simpleperf may keep the maps and names that it found at its start in a feature.
+static struct pm_error *note_first_maps(struct pm_scan *scan)
+{
+	const struct pm_dialect *dialect = &scan->shared.metadata.dialect;
+	struct pm_stream stream = *scan->container.streams.at;
+	stream.start = dialect->first_maps_start;
+	stream.end = dialect->first_maps_end;
+	const struct pm_stream_sink sink = { .context = scan, .record = note_first_map };
+	bool cut = false;
+	struct pm_error *err = stream.end ? pm_stream_walk(&stream, &sink, &cut) : NULL;
+	return err || !cut ? err : pm_error_damaged(name_of(scan), "its first maps are cut short");
+}
+
 struct pm_error *pm_scan_run(struct pm_scan *scan)
 {
 	struct pm_reading *reading = scan->shared.reading;
@@ -244,10 +276,12 @@ struct pm_error *pm_scan_run(struct pm_scan *scan)
 	PM_EACH(stream, &scan->container.streams)
 		scan->progress_total += 2 * stream->input.size;
 
+	struct pm_error *err = note_first_maps(scan);
+	if (err)
+		return err;
 	PM_EACH(stream, &scan->container.streams) {
 		bool cut;
-		struct pm_error *err = pm_stream_walk(stream, &scan->sink, &cut);
-		if (err)
+		if ((err = pm_stream_walk(stream, &scan->sink, &cut)))
 			return err;
 		if (cut && !stream->unfinished)
 			pm_profile_warn(

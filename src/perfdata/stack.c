@@ -107,6 +107,11 @@ PM_INLINE void add(struct pm_stack_builder *builder, pm_space space, uint64_t ad
 	builder->count++;
 }
 
+void pm_stack_add(struct pm_stack_builder *builder, pm_space space, uint64_t address, unsigned use)
+{
+	add(builder, space, address, use);
+}
+
 static void add_callers(struct pm_stack_builder *builder, pm_space space,
 			struct pm_cursor addresses)
 {

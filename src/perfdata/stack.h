@@ -29,6 +29,8 @@ void pm_stack_builder_deinit(struct pm_stack_builder *builder);
 
 void pm_build_stack(struct pm_stack_builder *builder, const struct pm_sample_record *sample,
 		    const struct pm_context *context);
+// Adds the next frame towards the root.
+void pm_stack_add(struct pm_stack_builder *builder, pm_space space, uint64_t address, unsigned use);
 // Interns the last stack's callers, under a root that says why it stops if it does.
 struct pm_leaf pm_intern_callers(struct pm_stack_builder *builder);
 

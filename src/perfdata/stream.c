@@ -36,8 +36,9 @@ static struct pm_error *flush(struct walk *walk, struct lane *lane)
 	bool in_file = lane == &walk->outer && walk->stream->input.seekable;
 	struct pm_chunk chunk = { lane->bytes, lane->walked, walk->stream,
 				  in_file ? lane->offset : PM_HERE };
-	struct pm_error *err =
-		lane->has_samples ? walk->sink->chunk(walk->sink->context, &chunk) : NULL;
+	struct pm_error *err = lane->has_samples && walk->sink->chunk
+				       ? walk->sink->chunk(walk->sink->context, &chunk)
+				       : NULL;
 	size_t skipped = PM_MIN(lane->skip, lane->filled - lane->walked),
 	       used = lane->walked + skipped;
 	if (used < lane->filled)
@@ -55,6 +56,39 @@ static uint64_t payload_size(struct pm_record record)
 	return record.type == PM_RECORD_AUXTRACE       ? pm_take_u64(&record.body)
 	       : record.type == PM_RECORD_TRACING_DATA ? pm_take_u32(&record.body)
 						       : 0;
+}
+
+// The size of the next record if it is one of simpleperf's with 64 KiB or more, or else 0.
+static size_t large_size(const struct walk *walk, const struct lane *lane)
+{
+	if (!walk->stream->has_large_records || lane != &walk->outer)
+		return 0;
+	struct pm_cursor c = pm_cursor(lane->bytes + lane->walked, lane->filled - lane->walked,
+				       walk->stream->swap);
+	size_t type = pm_take_u32(&c), upper = pm_take_u16(&c), lower = pm_take_u16(&c);
+	return type >= PM_RECORD_SIMPLEPERF && upper && !c.overrun ? upper << 16 | lower : 0;
+}
+
+// It may not fit in a chunk, so it is read on its own.
+static struct pm_error *pass_large_record(struct walk *walk, struct lane *lane)
+{
+	struct pm_stream *stream = walk->stream;
+	uint64_t offset = lane->offset + lane->walked;
+	size_t size = lane->skip = large_size(walk, lane), got;
+	if (size > stream->end - offset)
+		return damaged(walk, "a record has an impossible size");
+	if (!walk->sink->record || size > stream->input.size - offset)
+		return NULL;
+	PM_AUTO_FREE uint8_t *bytes = pm_alloc_raw(size, 1);
+	if (!bytes)
+		return pm_error_memory();
+	struct pm_error *err = pm_input_read(&stream->input, offset, bytes, size, &got);
+	if (err)
+		return err;
+	struct pm_record record = { .body = pm_cursor(bytes, got, stream->swap) };
+	record.type = pm_take_u32(&record.body);
+	pm_take_u32(&record.body); // size
+	return walk->sink->record(walk->sink->context, &record);
 }
 
 static struct pm_error *walk_lane(struct walk *walk, struct lane *lane);
@@ -100,7 +134,9 @@ static struct pm_error *walk_plain_records(struct walk *walk, struct lane *lane,
 	bool inner_first = lane == &walk->outer && walk->inner.has_samples;
 	for (; pm_take_record(&c, record); lane->walked = (size_t)(c.at - lane->bytes)) {
 		bool is_sample = record->type == PERF_RECORD_SAMPLE;
-		if (is_sample ? inner_first : is_compressed(record) || payload_size(*record)) {
+		if (is_sample ? inner_first
+			      : is_compressed(record) || payload_size(*record) ||
+					large_size(walk, lane)) {
 			*end = (size_t)(c.at - lane->bytes);
 			return NULL;
 		}
@@ -111,8 +147,8 @@ static struct pm_error *walk_plain_records(struct walk *walk, struct lane *lane,
 		if (err)
 			return err;
 	}
-	*end = 0;
-	if (pm_left(&c) < PM_RECORD_HEADER_SIZE ||
+	*end = large_size(walk, lane);
+	if (*end || pm_left(&c) < PM_RECORD_HEADER_SIZE ||
 	    pm_load_u16(c.at + 6, c.swap) >= PM_RECORD_HEADER_SIZE)
 		return NULL;
 	walk->ended = true;
@@ -123,11 +159,13 @@ static struct pm_error *walk_plain_records(struct walk *walk, struct lane *lane,
 static struct pm_error *walk_lane(struct walk *walk, struct lane *lane)
 {
 	struct pm_error *err = lane->skip ? flush(walk, lane) : NULL;
-	struct pm_record record;
+	struct pm_record record = { 0 };
 	size_t end;
 	while (!err && !walk->ended && !(err = walk_plain_records(walk, lane, &record, &end)) &&
 	       end) {
-		if (record.type == PERF_RECORD_SAMPLE) {
+		if (large_size(walk, lane)) {
+			err = pass_large_record(walk, lane) ?: flush(walk, lane);
+		} else if (record.type == PERF_RECORD_SAMPLE) {
 			err = flush(walk, &walk->inner);
 		} else if (!is_compressed(&record)) {
 			err = walk->sink->record ? walk->sink->record(walk->sink->context, &record)

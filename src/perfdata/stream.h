@@ -24,7 +24,7 @@ struct pm_stream_sink {
 	// Unless this is set, record() may get only the first 64 bytes of a sample, and junk after.
 	bool needs_whole_samples;
 	// For the samples since the last chunk. To keep the bytes, put another buffer from malloc()
-	// in their place, and do not change the old one before returning.
+	// in their place, and do not change the old one before returning. May be NULL.
 	struct pm_error *(*chunk)(void *context, struct pm_chunk *chunk);
 };
 

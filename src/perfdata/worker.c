@@ -1,5 +1,7 @@
 #include "perfdata/worker.h"
 
+#include "perfdata/dialect_stack.h"
+
 static bool start(struct pm_worker *worker, const struct pm_shared *shared)
 {
 	struct pm_reading *reading = shared->reading;
@@ -38,6 +40,7 @@ static void change_thread(struct pm_worker *worker, const struct pm_shared *shar
 
 // One record, which may count for several events.
 struct sample {
+	const struct pm_record *record;
 	struct pm_sample_record fields;
 	uint64_t moment;
 	bool has_stack;
@@ -50,7 +53,14 @@ static void find_stack(struct pm_worker *worker, const struct pm_shared *shared,
 {
 	struct pm_stack_builder *builder = &worker->builder;
 	const struct pm_sample_record *fields = &sample->fields;
-	pm_build_stack(builder, fields, &worker->context);
+	if (PM_UNLIKELY(shared->metadata.dialect.kind))
+		pm_build_dialect_stack(
+			builder,
+			&(struct pm_dialect_sample){ &shared->metadata.dialect, &shared->history,
+						     sample->record, fields, sample->moment },
+			&worker->context);
+	else
+		pm_build_stack(builder, fields, &worker->context);
 	sample->cut_at = 0;
 	if (shared->stitcher && builder->unwound.count) {
 		uint32_t outermost = pm_stitcher_learn(shared->stitcher, worker->tally, fields->tid,
@@ -132,6 +142,7 @@ struct pm_error *pm_worker_run(struct pm_worker *worker, const struct pm_shared 
 		if (record.type != PERF_RECORD_SAMPLE)
 			continue;
 		struct sample sample;
+		sample.record = &record;
 		sample.moment = position++;
 		const struct pm_attr *attr =
 			pm_attr_of_sample(&shared->metadata.attrs, record.body);

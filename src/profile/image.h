@@ -27,6 +27,7 @@ struct pm_source {
 	const char *directory; // of a recording in the directory layout
 	const char *hostname, *kernel_release;
 	struct pm_build_id kernel_build_id;
+	const char *kallsyms;  // a copy that the input carries, or NULL
 	int64_t saved_unix_ns; // the recording had ended by then; 0 if unknown
 	// Unix time less the samples' time: exact if recorded, otherwise no less than the truth.
 	// 0 if unknown.
@@ -76,6 +77,19 @@ struct pm_image_key {
 	uint32_t kind;
 };
 
+struct pm_embedded_symbol {
+	uint64_t start, limit; // it also ends where the next one starts
+	const char *name;
+};
+
+// The symbols that an input carries for an image, in any order. They live as long as the profile.
+struct pm_embedded {
+	const struct pm_embedded_symbol *symbols;
+	size_t count;
+	uint64_t shift;	      // from an offset in the image to their addresses
+	bool excludes_binary; // where its code lay is not known
+};
+
 struct pm_image {
 	struct pm_object object; // first, so that it leads back to its image
 	struct pm_image_key key;
@@ -84,6 +98,7 @@ struct pm_image {
 	int32_t pid;			// the first process to map it
 	struct pm_inode inode;		// as that process saw it
 	bool is_program;		// rather than a library
+	struct pm_embedded embedded;
 	const char *anchor_symbol;
 	uint64_t text_end;		// of the kernel, whose start-up code lies further on
 	const struct pm_image *jitdump; // of generated code, if its runtime wrote one

@@ -79,6 +79,7 @@ struct pm_profile {
 	PM_VECTOR(struct pm_event) events;
 	size_t default_event;	     // as the first input has it
 	bool first_event_is_unknown; // it is from folded stacks alone
+	bool from_other_recorder;    // not perf: it unwinds by itself, and has other options
 	// What only pprof has. Strings are NULL where not given.
 	PM_VECTOR(const char *) comments;
 	const char *drop_frames, *keep_frames, *doc_url, *period_type, *period_unit;
@@ -86,7 +87,7 @@ struct pm_profile {
 	PM_TABLE(struct pm_image_entry) images;
 
 	PM_VECTOR(struct pm_location)
-		locations; // by image; those without given names first; by offset
+	locations; // by image; those without given names first; by offset
 	PM_VECTOR(struct pm_stack) stacks;
 	uint32_t max_depth;
 	PM_VECTOR(struct pm_thread) threads; // by name, then the rest

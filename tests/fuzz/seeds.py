@@ -10,6 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from support.dialects import HiPerf, Simpleperf, htrace
 from support.environment import ROOT
 from support.perf_event import BIG, USUAL_FIELDS, USUAL_FLAGS, Context, Event, Field, Flag, Read
 from support.recording import Zstd
@@ -52,6 +53,25 @@ def recordings():
     deferred.sample(PID, kernel=[K], chain=[Context.KERNEL, K, Context.USER_DEFERRED, 1])
     deferred.deferred_chain(PID, 1, [A, B])
     yield deferred.as_file()
+    yield from dialects()
+
+
+def dialects():
+    hiperf = HiPerf()
+    hiperf.mmap(PID, CODE, 0x1000, "/lib/a.so")
+    hiperf.list_file("/lib/a.so", [(0, 8, "f"), (8, 0, "g")], build_id="abcd")
+    hiperf.unique_sample(PID, [CODE + 4, CODE + 40])
+    yield from (hiperf.as_file(), htrace(b"x", 0) + htrace(hiperf.as_file()))
+    for protobuf in False, True:
+        simpleperf = Simpleperf(protobuf=protobuf)
+        simpleperf.kernel_map(0, 2**64 - 1, "[kernel.kallsyms]")
+        simpleperf.mmap(PID, CODE, 0x1000, "/lib/a.so")
+        simpleperf.move_to_init_map()
+        simpleperf.list_file("/lib/a.so", Simpleperf.ELF, [(0, 8, "f")], 0, 0)
+        simpleperf.kernel_symbols(KALLSYMS, split=protobuf)
+        simpleperf.own_record(Simpleperf.EVENT_IDS, simpleperf.words(1, 0, 9))
+        simpleperf.sample(PID, [CODE + 4], [K + 1])
+        yield simpleperf.as_file()
 
 
 def jitdump():

@@ -1,0 +1,15 @@
+// OpenHarmony's htrace: a run of sections, one of which may be a whole HiPerf recording.
+#ifndef PM_PERFDATA_HTRACE_H
+#define PM_PERFDATA_HTRACE_H
+
+#include "base/input.h"
+
+struct pm_payload {
+	uint64_t offset, size;
+};
+
+bool pm_is_htrace(struct pm_cursor start);
+// input is seekable. The range is cut to what it has.
+struct pm_error *pm_htrace_find_recording(struct pm_input *input, struct pm_payload *recording);
+
+#endif

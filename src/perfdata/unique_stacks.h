@@ -1,0 +1,40 @@
+// HiPerf's table of unique stacks: for each process, call chains as lists that share their callers.
+// A sample then has only a stack id, which gives the first node and the length.
+#ifndef PM_PERFDATA_UNIQUE_STACKS_H
+#define PM_PERFDATA_UNIQUE_STACKS_H
+
+#include "base/intern.h"
+#include "perfdata/record.h"
+
+struct pm_stack_node_key {
+	int32_t pid;
+	uint32_t index;
+};
+
+struct pm_stack_node {
+	struct pm_stack_node_key key;
+	uint64_t packed;
+};
+
+// All zeros is empty.
+struct pm_unique_stacks {
+	PM_TABLE(struct pm_stack_node) nodes;
+};
+
+// A place in a chain. All zeros is at the end.
+struct pm_stack_walk {
+	struct pm_stack_node_key next;
+	size_t left;
+	bool broken; // it ended at a node that the table lacks
+};
+
+// Returns false if the feature is damaged.
+bool pm_unique_stacks_add(struct pm_unique_stacks *stacks, struct pm_cursor feature);
+// The walk is no longer than a record's own chain could be.
+struct pm_stack_walk pm_stack_walk_start(const struct pm_unique_stacks *stacks, int32_t pid,
+					 uint64_t stack_id);
+// Takes the next address or marker.
+bool pm_stack_walk_next(const struct pm_unique_stacks *stacks, struct pm_stack_walk *walk,
+			uint64_t *entry);
+
+#endif
