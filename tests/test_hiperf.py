@@ -115,6 +115,16 @@ def test_that_field_is_unknown_in_a_linux_recording(stored):
     assert "newer than perfmill" in stored(recording).error("top")
 
 
+def test_a_file_is_one_object_whatever_its_inodes(stored):
+    recording = HiPerf()
+    recording.list_file(LIBRARY, [(0x100, 8, "f")], build_id="ab" * 16)
+    for pid in 7, 8:
+        recording.mmap(pid, BASE, 0x1000, LIBRARY, inode=pid)
+        recording.sample(pid, [F])
+    (only,) = stored(recording).info()["objects"]
+    assert (only["build_id"], only["samples"]) == ("ab" * 16, 2)
+
+
 def test_each_input_keeps_its_own_symbols(stored):
     sources = []
     for address, name in (0x100, "f"), (0x200, "g"):

@@ -49,6 +49,9 @@ static struct pm_build_id build_id_of(const struct pm_files *files, const struct
 {
 	const struct pm_listed_id *listed = pm_table_find(&files->metadata->build_ids, listed_path);
 	const struct pm_path_holder *holder = pm_table_find(&files->holders, path_key(key));
+	if (listed && !listed->ambiguous && files->metadata->dialect.kind)
+		return listed
+			->id; // the other recorders go by path, and HiPerf's inodes may be junk
 	if (key->build_id.size || !listed || listed->ambiguous || !holder ||
 	    !same_inode(&files->mapped.at[holder->file].key.inode, &key->inode) ||
 	    pm_is_id_of_namesake(files->finder, files->metadata->source, key->path, &key->inode,
@@ -67,8 +70,10 @@ static struct pm_image *image_for(struct pm_files *files, struct pm_image_key ke
 		key.source = source;
 	struct pm_embedded embedded =
 		pm_dialect_symbols(&files->metadata->dialect, &files->profile->strings, &key);
-	if (embedded.count) // they cover only this recording's samples
+	if (embedded.count) { // they are listed by path, and cover only this recording's samples
 		key.source = source;
+		key.inode = (struct pm_inode){ 0 };
+	}
 	struct pm_image *image = pm_profile_image(files->profile, &key, source, pid);
 	if (image)
 		image->embedded = embedded;
