@@ -1,4 +1,4 @@
-// The three layouts of a recording, each opened as metadata and one or more streams of records.
+// The layouts of a recording, each opened as metadata and one or more streams of records.
 #ifndef PM_PERFDATA_CONTAINER_H
 #define PM_PERFDATA_CONTAINER_H
 

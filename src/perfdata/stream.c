@@ -223,7 +223,10 @@ struct pm_error *pm_stream_walk(struct pm_stream *stream, const struct pm_stream
 		.outer = { .bytes = pm_alloc_raw(PM_CHUNK_SIZE, 1), .offset = stream->start },
 	};
 	struct lane *lane = &walk.outer;
-	struct pm_error *err = lane->bytes ? NULL : pm_error_memory();
+	*cut = false;
+	if (!lane->bytes)
+		return pm_error_memory();
+	struct pm_error *err = NULL;
 	for (size_t got = 1; !err && got && !walk.ended;)
 		err = fill(&walk, &got) ?: walk_lane(&walk, lane) ?: flush(&walk, lane) ?: pm_error_settle(NULL);
 	if (!err && walk.zstd)
