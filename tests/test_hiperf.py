@@ -35,6 +35,13 @@ def test_embedded_symbols_name_what_they_hold(stored):
     assert source.folded("--symbols", "none") == {"app;[liba.so];[[kernel.kallsyms]]": 2}
 
 
+def test_a_given_kallsyms_wins(stored, tmp_path):
+    recording = device()
+    recording.sample(PID, [F], [K])
+    (tmp_path / "kallsyms").write_text(f"{K:x} T given\n")
+    assert stored(recording).folded("--kallsyms", tmp_path / "kallsyms") == {"app;f;given": 1}
+
+
 def test_gaps_and_repeated_markers_are_no_frames(stored):
     recording = device()
     chain = [Context.KERNEL, K, 0, Context.USER, F, 1, G + 4, Context.USER, H + 4, 0]

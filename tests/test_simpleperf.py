@@ -73,6 +73,13 @@ def test_markers_that_stand_for_erased_frames(stored):
     assert stored(recording).folded() == {"app;g;f": 1}
 
 
+def test_a_stack_dump_is_left_to_the_unwinder(stored):
+    stack_pointer_and_pc = 3 << 7
+    recording = device(Event(fields=UNWOUND, user_registers=stack_pointer_and_pc))
+    recording.sample(PID, [F], chain=[], registers=[0x7000, F], stack=bytes(64))
+    assert stored(recording).folded() == {"app;[truncated];f": 1}
+
+
 def test_records_count_in_the_order_of_the_file(stored):
     recording = device()
     recording.sample(PID, [F], time=5)

@@ -49,9 +49,9 @@ static struct pm_build_id build_id_of(const struct pm_files *files, const struct
 {
 	const struct pm_listed_id *listed = pm_table_find(&files->metadata->build_ids, listed_path);
 	const struct pm_path_holder *holder = pm_table_find(&files->holders, path_key(key));
+	// The other recorders go by path, and HiPerf gives one file several inodes.
 	if (listed && !listed->ambiguous && files->metadata->dialect.kind)
-		return listed
-			->id; // the other recorders go by path, and HiPerf's inodes may be junk
+		return listed->id;
 	if (key->build_id.size || !listed || listed->ambiguous || !holder ||
 	    !same_inode(&files->mapped.at[holder->file].key.inode, &key->inode) ||
 	    pm_is_id_of_namesake(files->finder, files->metadata->source, key->path, &key->inode,
