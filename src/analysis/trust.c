@@ -47,7 +47,8 @@ static void count_row(const struct pm_profile *profile, struct pm_assessment *ou
 		trust->stitched += samples;
 	} else {
 		trust->complete += samples;
-		trust->unverified += call_graph != PM_CALL_GRAPH_DWARF ? samples : 0;
+		bool verified = call_graph == PM_CALL_GRAPH_DWARF && !profile->from_other_recorder;
+		trust->unverified += verified ? 0 : samples;
 		trust->stackless += call_graph == PM_CALL_GRAPH_NONE ? samples : 0;
 		trust->suspect +=
 			call_graph == PM_CALL_GRAPH_FRAME_POINTER && has_unknown ? samples : 0;

@@ -5,6 +5,7 @@
 
 enum origin {
 	GIVEN,
+	IN_RECORDING,
 	SAVED_WITH_RECORDING,
 	CACHED,
 	RUNNING,
@@ -18,6 +19,8 @@ static char *path_from(const struct pm_finder *finder, const struct pm_source *s
 	switch (origin) {
 	case GIVEN:
 		return finder->kallsyms ? pm_sprintf("%s", finder->kallsyms) : NULL;
+	case IN_RECORDING:
+		return source->kallsyms ? pm_sprintf("%s", source->name) : NULL;
 	case SAVED_WITH_RECORDING:
 		return *source->directory ? pm_sprintf("%s/kcore_dir/kallsyms", source->directory)
 					  : NULL;
@@ -39,10 +42,13 @@ static struct pm_kernel_symbols open_from(struct pm_kernels *kernels,
 	if (!path)
 		return symbols;
 	symbols.path = pm_intern_bytes(&kernels->finder->profile->strings, path, strlen(path));
+	const char *text = origin == IN_RECORDING ? source->kallsyms : NULL;
 	pthread_mutex_lock(&kernels->lock);
-	struct pm_kallsyms_entry *entry = pm_table_get(&kernels->opened, symbols.path);
+	struct pm_kallsyms_entry *entry = pm_table_get(&kernels->opened, text ?: symbols.path);
 	if (entry && !entry->kallsyms)
-		entry->kallsyms = pm_kallsyms_open(path);
+		entry->kallsyms =
+			text ? pm_kallsyms_parse((struct pm_text){ text, pm_string_length(text) })
+			     : pm_kallsyms_open(path);
 	symbols.kallsyms = entry ? entry->kallsyms : NULL;
 	pthread_mutex_unlock(&kernels->lock);
 	return symbols;
@@ -97,7 +103,7 @@ static bool place_kernel(const struct pm_finder *finder, const struct pm_image *
 				  ? pm_kallsyms_address(symbols->kallsyms, image->anchor_symbol)
 				  : 0;
 	symbols->shift = anchor ? anchor - image->key.anchor : 0;
-	if (origin == GIVEN || origin == SAVED_WITH_RECORDING) {
+	if (origin <= SAVED_WITH_RECORDING) {
 		const char *fault = fault_of_given(image, symbols, anchor);
 		if (fault)
 			pm_profile_warn(finder->profile, "%s: is not used, as %s", symbols->path,
