@@ -14,6 +14,18 @@ static const struct entry {
 	    .endings = (const char *const[]){ ".folded", ".collapsed", NULL },
 	    .text = true },
 	  pm_export_folded },
+	{ { .name = "script",
+	    .description = "each sample as perf script prints it, for FlameScope and speedscope",
+	    .endings = (const char *const[]){ ".txt", ".script", NULL },
+	    .text = true,
+	    .all_events = true,
+	    .timeline = true },
+	  pm_export_script },
+	{ { .name = "firefox",
+	    .description = "threads on a timeline, for Firefox Profiler and Perfetto",
+	    .endings = (const char *const[]){ ".json", ".json.gz", NULL },
+	    .timeline = true },
+	  pm_export_firefox },
 };
 
 const struct pm_format *pm_format(size_t index)

@@ -1,0 +1,53 @@
+// Prints text of any length through a small buffer, gzipped if the output's name ends in ".gz".
+#ifndef PM_EXPORT_PRINTER_H
+#define PM_EXPORT_PRINTER_H
+
+#include "base/output.h"
+
+// Small enough to stay in the cache until the kernel has copied it.
+#define PM_PRINTER_SIZE (128 * PM_KIB)
+
+struct pm_printer {
+	struct pm_output *output;
+	struct pm_gzip *gzip; // or NULL
+	size_t count;
+	char text[PM_PRINTER_SIZE];
+};
+
+// NULL if memory ran out.
+struct pm_printer *pm_printer_create(struct pm_output *output);
+// Writes the rest and frees the printer, if there is one. Failures are left in its output.
+void pm_printer_finish(struct pm_printer **slot);
+
+// Whether further printing would be in vain.
+static inline bool pm_printer_failed(const struct pm_printer *printer)
+{
+	return printer->output->failure || pm_out_of_memory;
+}
+
+// pm_print_bytes() for what does not fit.
+void pm_print_in_parts(struct pm_printer *printer, const char *bytes, size_t size);
+
+PM_INLINE void pm_print_bytes(struct pm_printer *printer, const void *bytes, size_t size)
+{
+	if (PM_UNLIKELY(size > PM_PRINTER_SIZE - printer->count)) {
+		pm_print_in_parts(printer, bytes, size);
+		return;
+	}
+	memcpy(printer->text + printer->count, bytes, size);
+	printer->count += size;
+}
+
+PM_INLINE void pm_print(struct pm_printer *printer, const char *text)
+{
+	pm_print_bytes(printer, text, strlen(text));
+}
+
+// As "%*d". The width is at most 20, here and below.
+void pm_print_number(struct pm_printer *printer, int64_t number, unsigned width);
+// As "%*.6f" of a millionth of the number, but exact.
+void pm_print_millionths(struct pm_printer *printer, int64_t number, unsigned width);
+// In quotes, with all control characters escaped. The text is valid UTF-8.
+void pm_print_json_string(struct pm_printer *printer, const char *text);
+
+#endif
