@@ -1,6 +1,7 @@
 #include "cli/text.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <string.h>
 
 static const struct command *const commands[] = { &convert_command, &info_command, &top_command };
@@ -67,6 +68,8 @@ static enum exit_status run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+	// Left to adapt, malloc keeps each stage's freed arrays, which can double the peak.
+	mallopt(M_MMAP_THRESHOLD, 2 << 20);
 	(void)setvbuf(stderr, NULL, _IOLBF, 0);
 	enum exit_status status = run(argc, argv);
 	if (fflush(stdout) != 0 || ferror(stdout)) {
