@@ -46,10 +46,12 @@ def assert_all_outputs_are_text(source):
         ["info"],
         ["info", "--json"],
         ["convert", "-f", "folded"],
+        ["convert", "-f", "firefox", "-o", "-"],
         *(["top", "--by", by] for by in ("function", "line", "file", "object", "thread")),
     ):
         done = source.run(*command)
         assert not CONTROL_CHARACTER.search(done.stdout.decode() + done.stderr), command
+    assert not CONTROL_CHARACTER.search(source.output("script").decode().replace("\n\t", "\n"))
 
 
 @pytest.mark.parametrize("text", HOSTILE)

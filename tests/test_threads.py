@@ -9,6 +9,8 @@ pytestmark = pytest.mark.threads
 COMMANDS = (
     "convert -f pprof -o -",
     "convert -f folded --marks",
+    "convert -f script",
+    "convert -f firefox -o -",
     "top --json --by thread",
     "info --json",
 )

@@ -39,11 +39,12 @@ static enum exit_status convert(struct request *request)
 const struct command convert_command = {
 	.name = "convert",
 	.arguments = "[INPUT...] [-o OUT] [-f FORMAT]",
-	.purpose = "write recordings as one pprof profile or as folded stacks",
+	.purpose = "write recordings as a pprof or Firefox profile, or as text",
 	.bit = CONVERT,
 	.examples =
 		"  perfmill convert                      perf.data to profile.pb.gz\n"
 		"  perfmill convert a.data b.data -o both.pb.gz\n"
+		"  perfmill convert -o profile.json.gz   for Firefox Profiler and Perfetto\n"
 		"  perfmill convert -f folded --comm server --time 10%,90%\n"
 		"  perf record --call-graph dwarf -o - ./app | perfmill convert - -o app.pb.gz\n",
 	.run = convert,
