@@ -122,7 +122,8 @@ def test_samples_without_times_are_set_apart(stored):
 
 
 def test_no_samples(stored):
-    assert firefox(stored(app()))["threads"] == []
+    (thread,) = firefox(stored(app()))["threads"]
+    assert thread["samples"]["length"] == 0
 
 
 def test_gzip_is_one_member(stored, tmp_path):

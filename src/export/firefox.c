@@ -279,6 +279,9 @@ static void print_tracks(const struct writer *writer)
 		print_track(writer, track);
 		separator = ",";
 	}
+	// Firefox Profiler refuses a profile without threads.
+	if (!*separator && !pm_printer_failed(writer->printer))
+		print_track(writer, &(struct track){ .name = "", .process_name = "" });
 	pm_print(writer->printer, "]");
 }
 

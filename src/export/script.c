@@ -146,11 +146,12 @@ static void print_header(const struct writer *writer)
 {
 	const struct pm_summary *summary = &writer->profile->summary;
 	struct pm_printer *printer = writer->printer;
-	time_t start = summary->start_unix_ns / 1000000000;
+	time_t end =
+		(time_t)(((uint64_t)summary->start_unix_ns + summary->duration_ns) / 1000000000);
 	struct tm parts;
 	char date[32];
 	pm_print(printer, "# ========\n");
-	if (start > 0 && localtime_r(&start, &parts) &&
+	if (summary->start_unix_ns > 0 && localtime_r(&end, &parts) &&
 	    strftime(date, sizeof date, "%a %b %e %T %Y", &parts))
 		print_fact(printer, "captured on   ", date);
 	print_fact(printer, "hostname", summary->hostname);
