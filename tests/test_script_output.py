@@ -79,7 +79,9 @@ def test_samples_without_times_are_set_apart(stored):
     assert b"# note : the samples have no times" in text
 
 
-@pytest.mark.parametrize("name, shown", [("t", "t "), (" x y", "x y"), ("a\nb\x9b", "a?b?")])
+@pytest.mark.parametrize(
+    "name, shown", [("t", "t "), (" x y", "x y"), ("# x", "? x"), ("a\nb\x9b", "a?b?")]
+)
 def test_awkward_names_leave_the_lines_readable(stored, name, shown):
     recording = app(Event("an event\n"))
     recording.comm(PID, name)

@@ -57,11 +57,14 @@ static void append_name(struct pm_buffer *text, const char *name)
 	pm_append_text(text, plain);
 }
 
+// Readers' patterns take no leading space, no negative id, and no fewer than two characters before
+// it.
 static void append_thread(struct pm_buffer *text, const struct pm_thread *thread)
 {
-	// Readers' patterns take neither a negative id nor less than two characters before it.
 	const char *comm = thread->comm + strspn(thread->comm, " ");
-	append_name(text, *comm ? comm : ":-1");
+	bool like_comment = comm[0] == '#' && (comm[1] == ' ' || !comm[1]);
+	pm_append_text(text, like_comment ? "?" : "");
+	append_name(text, *comm ? comm + like_comment : ":-1");
 	int tid = PM_MAX(thread->tid, 0), pid = thread->pid < 0 ? tid : thread->pid;
 	char numbers[64];
 	snprintf(numbers, sizeof numbers, "%s %5d/%-5d ", strlen(comm) == 1 ? " " : "", pid, tid);
@@ -146,8 +149,8 @@ static void print_header(const struct writer *writer)
 {
 	const struct pm_summary *summary = &writer->profile->summary;
 	struct pm_printer *printer = writer->printer;
-	time_t end =
-		(time_t)(((uint64_t)summary->start_unix_ns + summary->duration_ns) / 1000000000);
+	time_t end = (time_t)(((uint64_t)summary->start_unix_ns + summary->duration_ns) /
+			      PM_NS_PER_SECOND);
 	struct tm parts;
 	char date[32];
 	pm_print(printer, "# ========\n");

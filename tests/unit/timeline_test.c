@@ -72,3 +72,7 @@ TEST(firefox_numbers_threads_and_weighs_bytes)
 	assert_non_null(strstr(text, "{\"pid\":\"1\",\"tid\":1,\"name\":\"all\""));
 	assert_non_null(strstr(text, "\"weightType\":\"bytes\",\"weight\":[-4096]"));
 }
+
+RUN_TESTS(cmocka_unit_test(script_shares_out_a_negative_period),
+	  cmocka_unit_test(script_keeps_the_period_of_any_count),
+	  cmocka_unit_test(firefox_numbers_threads_and_weighs_bytes))
