@@ -57,7 +57,7 @@ TEST(script_keeps_the_period_of_any_count)
 	static const int64_t counts[] = { INT64_MIN, -1, 0, 50000002, INT64_MAX };
 	for (size_t i = 0; i < PM_COUNT(counts); i++) {
 		const char *text = written(with_one_row(counts[i], 123), "script");
-		assert_int_equal(occurrences(text, " cpu-clock:"), 1);
+		assert_int_equal(occurrences(text, "\npuzzles "), 1);
 		assert_int_equal(occurrences(text, " 123 cpu-clock"), 1);
 		assert_int_equal(occurrences(text, "too many to list"), counts[i] > 1);
 	}
