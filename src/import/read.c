@@ -21,7 +21,6 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 		reading->censuses[i].times.first = UINT64_MAX;
 	}
 	reading->profile->symbols = options->symbols;
-	reading->profile->layout = options->layout;
 	reading->binaries.finder = reading->kernels.finder = &reading->finder;
 	reading->kernels.pool = reading->pool;
 	return pm_error_settle(pm_finder_init(&reading->finder, reading->profile, options));
@@ -50,7 +49,6 @@ static struct pm_error *read_inputs(struct pm_reading *reading, const char *cons
 {
 	reading->input_count = count;
 	for (size_t i = 0; i < count; i++) {
-		reading->input_number = (uint32_t)i;
 		struct pm_error *err = pm_error_settle(pm_import(reading, paths[i]));
 		if (err)
 			return err;

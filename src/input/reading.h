@@ -40,7 +40,6 @@ struct pm_reading {
 	size_t input_count;
 
 	// The current input.
-	uint32_t input_number;
 	struct pm_source *source;
 	const char *format;
 	PM_VECTOR(uint32_t) own_events;

@@ -55,7 +55,6 @@ enum pm_image_kind {
 	PM_IMAGE_KERNEL,
 	PM_IMAGE_MODULE,
 	PM_IMAGE_KSYMBOL, // one function, such as a BPF program, which path names
-	PM_IMAGE_DATA,	  // anonymous memory, or lost samples
 	// Not code.
 	PM_IMAGE_UNKNOWN,
 	PM_IMAGE_TRUNCATED, // an offset is from pm_stop_offset()
@@ -117,10 +116,10 @@ struct pm_image {
 #define PM_KERNEL_PATH "[kernel.kallsyms]"
 #define PM_ALL_SYMBOL_FLAGS 0xf
 
-// An image as one process had it mapped, for outputs that keep run-time addresses.
+// An image as a pprof file has it mapped.
 struct pm_mapping {
-	const struct pm_image *image; // NULL if it only stands in for a program
-	const char *name, *build_id;  // as they are shown; build_id may be NULL for the image's
+	const struct pm_image *image;
+	const char *name, *build_id; // as they are shown; build_id may be NULL for the image's
 	uint64_t start, limit, offset;
 	uint64_t bias; // an address less its offset in the image
 	bool imported; // from pprof, with its has_functions and so on as bits
