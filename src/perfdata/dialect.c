@@ -22,9 +22,9 @@ const char *pm_dialect_name(const struct pm_dialect *dialect)
 }
 
 void pm_dialect_list_file(struct pm_dialect *dialect, struct pm_strings *strings,
-			  struct pm_listed_file file, const struct pm_symbol_list *symbols)
+			  struct pm_dialect_file file, const struct pm_symbol_list *symbols)
 {
-	struct pm_listed_file *listed =
+	struct pm_dialect_file *listed =
 		symbols->count ? pm_table_get(&dialect->files, file.key) : NULL;
 	if (!listed || listed->embedded.count)
 		return;
@@ -49,7 +49,7 @@ struct pm_embedded pm_dialect_symbols(const struct pm_dialect *dialect, struct p
 {
 	if (!dialect->files.count)
 		return (struct pm_embedded){ 0 };
-	const struct pm_listed_file *listed =
+	const struct pm_dialect_file *listed =
 		pm_table_find(&dialect->files, listed_path(strings, image));
 	// Where the recorder found no file for a module, the kernel's symbols cover it.
 	if (!listed && image->kind == PM_IMAGE_MODULE)

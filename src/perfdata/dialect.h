@@ -21,7 +21,7 @@ enum pm_placement {
 	PM_PLACED_BY_ADDRESS, // as it is
 };
 
-struct pm_listed_file {
+struct pm_dialect_file {
 	const char *key; // the interned path
 	enum pm_placement placement;
 	struct pm_embedded embedded;
@@ -35,7 +35,7 @@ struct pm_symbol_list {
 // All zeros is Linux's.
 struct pm_dialect {
 	enum pm_dialect_kind kind;
-	PM_TABLE(struct pm_listed_file) files; // those that have symbols
+	PM_TABLE(struct pm_dialect_file) files; // those that have symbols
 	struct pm_unique_stacks stacks;
 	uint64_t first_maps_start, first_maps_end; // in the input: records that precede all others
 	struct pm_buffer split_record;		   // its parts so far
@@ -47,7 +47,7 @@ enum pm_dialect_kind pm_dialect_of_feature(unsigned feature);
 const char *pm_dialect_name(const struct pm_dialect *dialect);
 // Copies the symbols. The first to be listed under a path holds.
 void pm_dialect_list_file(struct pm_dialect *dialect, struct pm_strings *strings,
-			  struct pm_listed_file file, const struct pm_symbol_list *symbols);
+			  struct pm_dialect_file file, const struct pm_symbol_list *symbols);
 // None if the recording has none for the image.
 struct pm_embedded pm_dialect_symbols(const struct pm_dialect *dialect, struct pm_strings *strings,
 				      const struct pm_image_key *image);

@@ -11,7 +11,7 @@ static bool is_compiled_method(struct pm_record record)
 }
 
 // Afterwards an offset in the image, plus the shift, is an address among the file's symbols.
-static void place_symbols(struct pm_listed_file *listed, struct pm_change *change)
+static void place_symbols(struct pm_dialect_file *listed, struct pm_change *change)
 {
 	if (listed->placement == PM_PLACED_BY_ADDRESS) {
 		listed->embedded.shift = 0;
@@ -47,7 +47,7 @@ static bool amend_map(struct pm_dialect *dialect, struct pm_mapped_file *file,
 		amend_kernel(dialect, file->key.path, change);
 		return true;
 	}
-	struct pm_listed_file *listed = pm_table_find(&dialect->files, file->key.path);
+	struct pm_dialect_file *listed = pm_table_find(&dialect->files, file->key.path);
 	// HiPerf's modules have bare names, and simpleperf's map for BPF would hide the kernel.
 	if (!listed)
 		return !in_kernel || (!is_hiperf && change->start);

@@ -33,15 +33,16 @@ static bool is_script(const char *path)
 			     "?anon:v8*\0?anon:JS_V8*\0");
 }
 
-static struct pm_listed_file place(const char *path, uint64_t text_address, uint64_t text_offset)
+static struct pm_dialect_file place(const char *path, uint64_t text_address, uint64_t text_offset)
 {
 	// These are the services of the HongMeng kernel.
 	bool is_service = matches(path, "sysmgr.elf\0/lib/libdh-linux.so*\0/liblinux/*\0");
 	if (is_service || is_script(path) || strcmp(path, PM_KERNEL_PATH) == 0)
-		return (struct pm_listed_file){ .key = path, .placement = PM_PLACED_BY_ADDRESS };
+		return (struct pm_dialect_file){ .key = path, .placement = PM_PLACED_BY_ADDRESS };
 	if (pm_ends_with(path, ".ko"))
-		return (struct pm_listed_file){ .key = path, .placement = PM_PLACED_BY_MAP };
-	return (struct pm_listed_file){ .key = path, .embedded.shift = text_address - text_offset };
+		return (struct pm_dialect_file){ .key = path, .placement = PM_PLACED_BY_MAP };
+	return (struct pm_dialect_file){ .key = path,
+					 .embedded.shift = text_address - text_offset };
 }
 
 static struct pm_embedded_symbol take_symbol(struct pm_metadata *metadata, struct pm_cursor *c,

@@ -111,8 +111,8 @@ static bool decode_protobuf(struct file *file, struct pm_cursor c)
 static void list(const struct file *file)
 {
 	struct pm_strings *strings = file->metadata->strings;
-	struct pm_listed_file listed = { .key = pm_intern_bytes(strings, file->path.at,
-								file->path.length) };
+	struct pm_dialect_file listed = { .key = pm_intern_bytes(strings, file->path.at,
+								 file->path.length) };
 	bool has_offset = file->text_offset != NO_OFFSET;
 	if (file->type == ELF || file->type == MODULE) {
 		listed.placement =
