@@ -314,6 +314,13 @@ const struct pm_format *pm_format(size_t index);
 // The format called name or, if name is NULL, the one that path's ending implies.
 struct pm_error *pm_format_find(const char *name, const char *path, const struct pm_format **out);
 
+// What a folded stack starts with. The numbers need pm_read_options.keep_threads.
+enum pm_root {
+	PM_ROOT_COMM,
+	PM_ROOT_PID, // "comm-PID"
+	PM_ROOT_TID, // "comm-PID/TID"
+};
+
 struct pm_write_options {
 	size_t size;
 	const char *format; // default: from the path's ending
@@ -321,6 +328,8 @@ struct pm_write_options {
 	// In folded stacks, add _[k] to kernel, _[j] to generated, _[i] to inlined and _[s] to
 	// stitched frames.
 	bool marks;
+	bool addresses; // in folded frames that have no name
+	enum pm_root root;
 };
 
 // The file appears whole or not at all, and never replaces an input. "-" is standard output.

@@ -98,6 +98,13 @@ void *pm_grow(void *items, size_t *capacity, size_t needed, size_t size);
 		length_ <= long_->count;                                                   \
 	})
 
+#define pm_reverse(vector)                                                         \
+	for (size_t low_ = 0, high_ = (vector)->count; low_ + 1 < high_; low_++) { \
+		__auto_type swapped_ = (vector)->at[low_];                         \
+		(vector)->at[low_] = (vector)->at[--high_];                        \
+		(vector)->at[high_] = swapped_;                                    \
+	}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): item is declared here
 #define PM_EACH(item, vector) \
 	for (__auto_type item = (vector)->at; item && item < (vector)->at + (vector)->count; item++)

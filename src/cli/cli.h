@@ -29,9 +29,9 @@ struct request {
 	size_t input_count, symbol_dir_count;
 	struct pm_read_options read;
 	const char *output, *format;
-	int symbols, weight, by; // as the library numbers them
-	long threads, rows;	 // -1 if not given
-	bool marks, json, quiet, help;
+	int symbols, weight, by, root; // as the library numbers them
+	long threads, rows;	       // -1 if not given
+	bool marks, addresses, json, quiet, help;
 };
 
 struct command {

@@ -20,6 +20,7 @@ static enum exit_status convert(struct request *request)
 		return WRONG_USAGE;
 	}
 
+	request->read.keep_threads |= request->root != PM_ROOT_COMM;
 	request->read.timeline = format->timeline;
 	request->read.keep_dropped_frames = strcmp(format->name, "pprof") == 0;
 	OWNED_PROFILE profile = NULL;
@@ -28,6 +29,8 @@ static enum exit_status convert(struct request *request)
 		.format = format->name,
 		.weight = request->weight,
 		.marks = request->marks,
+		.addresses = request->addresses,
+		.root = request->root,
 	};
 	if ((status = load_profile(request, &profile)) ||
 	    (status = report_error(pm_profile_write(profile, output, &options))))

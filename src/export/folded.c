@@ -7,6 +7,7 @@
 #include "profile/names.h"
 #include "profile/tree.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #define WRITE_SIZE (256 * PM_KIB)
@@ -69,22 +70,62 @@ static uint32_t make_label(struct folder *folder, const char *name, size_t lengt
 	return pm_string_id(pm_intern_bytes(&folder->names, text->at, text->count));
 }
 
-static uint32_t frame_label(struct folder *folder, const struct pm_line *line, enum mark mark)
+static bool shows_address(const struct pm_profile *profile, const struct pm_location *location,
+			  const struct pm_line *line)
+{
+	// Only in script text is 0 an address, rather than the lack of one.
+	bool known = location->offset ||
+		     (location->names && strcmp(profile->summary.format, "script") == 0);
+	return known && !*line->symbol && pm_ends_with(line->function, "]") &&
+	       location->image->id != PM_TRUNCATED_IMAGE;
+}
+
+// "[libfoo.so]" becomes "[libfoo.so <1f40>]".
+static uint32_t address_label(struct folder *folder, const char *name, uint64_t address,
+			      const char *suffix)
+{
+	char ending[32];
+	snprintf(ending, sizeof ending, " <%" PRIx64 ">]%s", address, suffix);
+	return make_label(folder, name, strlen(name) - 1, ' ', ending);
+}
+
+static uint32_t frame_label(struct folder *folder, const struct pm_location *location,
+			    const struct pm_line *line, enum mark mark)
 {
 	static const char *const suffixes[MARK_COUNT] = { "", "_[k]", "_[j]", "_[i]", "_[s]" };
+	if (folder->options->addresses && shows_address(folder->profile, location, line))
+		return address_label(folder, line->function, location->offset, suffixes[mark]);
 	uint32_t *label = &folder->labels[(size_t)pm_string_id(line->function) * MARK_COUNT + mark];
-	if (!*label)
-		*label = make_label(folder, line->function,
-				    pm_length_without_arguments(line->function), ' ',
+	if (!*label) {
+		const char *name = pm_without_java_prefix(line->function);
+		*label = make_label(folder, name, pm_length_without_arguments(name), ' ',
 				    suffixes[mark]);
+	}
 	return *label;
+}
+
+static uint32_t root_label(struct folder *folder, const struct pm_thread *thread)
+{
+	char pid[16] = "?", tid[16] = "?", ending[40] = "";
+	if (thread->pid != -1)
+		snprintf(pid, sizeof pid, "%d", thread->pid);
+	if (thread->tid != -1)
+		snprintf(tid, sizeof tid, "%d", thread->tid);
+	if (folder->options->root == PM_ROOT_PID)
+		snprintf(ending, sizeof ending, "-%s", pid);
+	else if (folder->options->root == PM_ROOT_TID)
+		snprintf(ending, sizeof ending, "-%s/%s", pid, tid);
+	return make_label(folder, thread->comm, strlen(thread->comm), '_', ending);
 }
 
 static enum mark mark_of(const struct pm_location *location, uint32_t line, bool inferred)
 {
+	// The vDSO runs in the process, but it is the kernel's code, and other collapsers say so.
+	bool kernel =
+		pm_image_in_kernel(location->image) || location->image->key.kind == PM_IMAGE_VDSO;
 	return inferred					? STITCHED
 	       : line + 1 < location->line_count	? INLINED
-	       : pm_image_in_kernel(location->image)	? KERNEL
+	       : kernel					? KERNEL
 	       : pm_image_is_generated(location->image) ? GENERATED
 							: UNMARKED;
 }
@@ -98,7 +139,7 @@ static void add_row(struct folder *folder, const struct pm_row *row, uint32_t th
 		bool inferred = profile->stacks.at[stack].depth <= row->key.inferred;
 		for (uint32_t i = 0; i < location->line_count; i++)
 			pm_push(&folder->path,
-				frame_label(folder, &location->lines[i],
+				frame_label(folder, location, &location->lines[i],
 					    folder->options->marks ? mark_of(location, i, inferred)
 								   : UNMARKED));
 	}
@@ -124,9 +165,8 @@ static void add_rows(struct folder *folder)
 	pm_sort_keyed(order.at, order.count);
 	uint32_t label = 0;
 	PM_EACH(item, &order) {
-		const char *comm = profile->threads.at[item->key].comm;
 		if (item == order.at || item->key != item[-1].key)
-			label = make_label(folder, comm, strlen(comm), '_', "");
+			label = root_label(folder, &profile->threads.at[item->key]);
 		add_row(folder, &profile->rows.at[item->value], label);
 	}
 }

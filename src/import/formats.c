@@ -9,6 +9,8 @@ static const struct format {
 	pm_reader *read;
 } formats[] = {
 	{ "perf.data", pm_is_recording, pm_perfdata_read },
+	{ "script", pm_is_script, pm_script_read },
+	{ "folded", pm_is_folded, pm_folded_read },
 };
 
 static struct pm_error *read_content(struct pm_reading *reading, struct pm_input *input)

@@ -7,6 +7,9 @@
 // Whether an input is of a format. start has all of it, or its first PM_PEEK_SIZE bytes.
 typedef bool pm_detector(struct pm_cursor start);
 
+pm_detector pm_is_script, pm_is_folded;
+pm_reader pm_script_read, pm_folded_read;
+
 // Adds the input at path, whatever its format.
 struct pm_error *pm_import(struct pm_reading *reading, const char *path);
 

@@ -20,6 +20,19 @@ CODE = 0x50000
 MODULE = 0xFFFF_FFFF_C000_0000
 KALLSYMS = f"{KERNEL_START:x} T _text\n{K:x} t __pfx_a\n{K + 9:x} T _etext\n{MODULE:x} t b\t[m]\n"
 PERF_MAP = f"{CODE:x} 20 JS:*f a.js:1\n0x{CODE + 16:x} 0x40 g\n"
+SCRIPT = b"""# ========
+# captured on    : Sat Jan  2 00:00:10 2027
+# event : name = cpu-clock, { sample_period, sample_freq } = 500, freq = 1
+# sample duration :   2000.000 ms
+w 1     7/8     [001] U     5.000000:        100 cpu-clock:
+\t              20 _$LT$a..b$u20$$GT$::h0123456789abcdef+0x4
+  a.h:2 (inlined)
+\t              20 f(int)+0x4 (/a (deleted))
+\t              40 La/B;::f->La/C;::g (/tmp/perf-7.map)
+
+             app     8 a:b: NR (1, 2) ffffffff81448372 [unknown] ([kernel.kallsyms])
+"""
+FOLDED = b"app;[truncated];f_[s];g_[j];h_[i];read_[k] -3.0\nmain 1\n"
 
 
 def scene(*events, **options):
@@ -44,6 +57,7 @@ def plain(**options):
 def recordings():
     yield (STORED / "puzzles.data").read_bytes()
     yield from (plain().as_file(), plain(order=BIG).as_pipe(), plain().as_pipe(Zstd()))
+    yield from (SCRIPT, FOLDED)
     counted = Event(fields=USUAL_FIELDS | Field.READ, read_format=Read.GROUP | Read.ID)
     group = scene(counted, counted)
     group.sample(PID, [A], counts=[10, 100])

@@ -1,0 +1,348 @@
+// Reads the text of `perf script`.
+#include "import/formats.h"
+#include "import/script_frames.h"
+#include "import/script_header.h"
+#include "import/script_line.h"
+
+struct known_event {
+	const char *key; // its name
+	uint32_t id;	 // PM_NO_ID if it is not selected
+};
+
+struct script {
+	struct pm_pieces pieces;
+	struct pm_script_header header;
+	bool surveying;	     // for the samples' times alone
+	bool has_exact_name; // of --event, which then finds no variants
+	struct pm_range selected_times;
+	struct pm_range times[PM_MAX_THREADS]; // of all samples, by worker
+	PM_TABLE(struct known_event) events;   // for the worker whose turn it is
+};
+
+struct parser {
+	struct script *script;
+	struct pm_text_worker worker;
+	struct pm_memo events; // values are ids
+	struct pm_range times;
+};
+
+// A sample's frames are in the worker's sites.
+struct sample {
+	struct pm_script_head head;
+	bool chained;
+	bool damaged; // a line of its chain was not understood
+};
+
+static bool is_selected(const struct script *script, const char *name)
+{
+	const char *wanted = script->pieces.reading->selection.event;
+	return !wanted || strcmp(name, wanted) == 0 ||
+	       (!script->has_exact_name && pm_event_is_variant(name, wanted));
+}
+
+static struct pm_event describe_event(const struct script *script, const char *name,
+				      const struct sample *sample)
+{
+	bool weighed = sample->head.has_period;
+	bool clock = weighed &&
+		     (pm_starts_with(name, "cpu-clock") || pm_starts_with(name, "task-clock"));
+	struct pm_event event = {
+		.name = *name ? name : NULL,
+		.unit = pm_intern(&script->pieces.reading->profile->strings,
+				  clock ? "nanoseconds" : "count"),
+		.call_graph = sample->chained ? PM_CALL_GRAPH_GIVEN : PM_CALL_GRAPH_NONE,
+	};
+	PM_EACH(listed, &script->header.events) {
+		if (listed->name != name || !weighed || !listed->period_or_rate)
+			continue;
+		if (!listed->has_rate)
+			event.interval = (int64_t)listed->period_or_rate;
+		else if (clock)
+			event.interval = (int64_t)(PM_NS_PER_SECOND / listed->period_or_rate);
+	}
+	return event;
+}
+
+// Called in the worker's turn, so that events are added in the order of their first samples.
+static uint32_t find_event(struct script *script, const struct sample *sample)
+{
+	struct pm_reading *reading = script->pieces.reading;
+	const struct pm_script_head *head = &sample->head;
+	const char *name =
+		pm_intern_text(&reading->profile->strings, head->event.at, head->event.length);
+	if (!*name && script->header.events.count == 1)
+		name = script->header.events.at->name;
+	struct known_event *event = pm_table_find(&script->events, name);
+	if (event || !(event = pm_table_get(&script->events, name)))
+		return event ? event->id : PM_NO_ID;
+	if (!is_selected(script, *name ? name : "weight"))
+		return event->id = pm_reading_skip_event(reading, *name ? name : "weight");
+	event->id = PM_NO_ID;
+	struct pm_error *err = pm_reading_check_fields(reading, head->has_time, head->cpu != -1);
+	err = err ?: pm_text_check_ids(reading, head->pid != -1, head->tid != -1);
+	err = err
+		      ?: pm_reading_add_event(reading, describe_event(script, name, sample),
+					      &event->id);
+	pm_pieces_fail(&script->pieces, err);
+	return event->id;
+}
+
+static uint32_t event_of(struct parser *parser, const struct sample *sample)
+{
+	bool is_new;
+	struct pm_memo_entry *entry = pm_memo_get(&parser->events, sample->head.event, &is_new);
+	if (is_new) {
+		pm_wait_for_turn(&parser->script->pieces);
+		entry->value = find_event(parser->script, sample);
+	}
+	return entry ? entry->value : PM_NO_ID;
+}
+
+static void add_sample(struct parser *parser, const struct sample *sample)
+{
+	struct pm_text_worker *worker = &parser->worker;
+	struct pm_reading *reading = worker->reading;
+	const struct pm_script_head *head = &sample->head;
+	const struct pm_range *selected = &parser->script->selected_times;
+	if (head->has_time) {
+		parser->times.first = PM_MIN(parser->times.first, head->time);
+		parser->times.last = PM_MAX(parser->times.last, head->time);
+	}
+	if (parser->script->surveying)
+		return;
+	struct pm_row_key row = { .event = event_of(parser, sample) };
+	if (row.event == PM_NO_ID || head->time < selected->first || head->time > selected->last ||
+	    !pm_ranges_pass(&reading->selection.cpus, (uint32_t)head->cpu))
+		return;
+	row.thread = pm_reading_thread(reading,
+				       (struct pm_thread){ .comm = pm_text_comm(worker, head->comm),
+							   .pid = head->pid,
+							   .tid = head->tid,
+							   .cpu = head->cpu });
+	if (row.thread == PM_NO_ID ||
+	    (!worker->sites.count && !pm_push(&worker->sites, PM_UNKNOWN_SITE)))
+		return;
+	if (head->has_time)
+		row.time = pm_reading_time(reading, &reading->censuses[pm_worker()], head->time);
+	const uint32_t *sites = worker->sites.at;
+	struct pm_leaf leaf = { worker->tally->sites.at[*sites].key,
+				pm_tree_path(&worker->tally->stacks, sites + 1,
+					     worker->sites.count - 1) };
+	pm_tally_queue(worker->tally,
+		       (struct pm_queued_sample){ leaf, row, head->has_period ? head->period : 1 });
+}
+
+static struct pm_text first_line(struct pm_text text)
+{
+	return pm_take_until(&text, '\n');
+}
+
+static bool is_empty_line(struct pm_text line)
+{
+	return !pm_trim(line).length;
+}
+
+// Editors and terminals turn a frame's tab into spaces, or drop it.
+static bool starts_with_frame(struct pm_text text, const struct pm_script_head *head)
+{
+	if (pm_starts_with_text(text, "\t"))
+		return true;
+	struct pm_text line = first_line(text);
+	return head->certain && !head->frame.length && !is_empty_line(line) &&
+	       !pm_parse_script_head(line).certain;
+}
+
+// Takes the sample's frames. rest starts after its head.
+static void take_frames(struct parser *parser, struct sample *sample, struct pm_text *rest)
+{
+	struct pm_text_worker *worker = &parser->worker;
+	worker->sites.count = 0;
+	while (starts_with_frame(*rest, &sample->head)) {
+		if (pm_take_script_chain(worker, rest))
+			continue;
+		if (!pm_starts_with_text(*rest, "\t") || is_empty_line(first_line(*rest)))
+			break;
+		pm_note_skipped_line(worker->pieces, pm_take_until(rest, '\n'));
+		sample->damaged = true;
+	}
+	sample->chained = worker->sites.count || (rest->length && is_empty_line(first_line(*rest)));
+	if (worker->sites.count || !sample->head.frame.length)
+		return;
+	struct pm_text text = { sample->head.frame.at,
+				(size_t)(rest->at + rest->length - sample->head.frame.at) };
+	if (pm_take_script_location(worker, &text))
+		*rest = text;
+}
+
+// Whether a line that has no frames under it is still a sample.
+static bool stands_alone(const struct pm_script_head *head)
+{
+	return head->certain || head->frame.length || head->has_period || head->tid != -1;
+}
+
+// Whether a sample that has no frames was parted from them by an empty line.
+static bool is_torn(struct pm_text rest)
+{
+	return is_empty_line(pm_take_until(&rest, '\n')) && pm_starts_with_text(rest, "\t");
+}
+
+// Fields such as registers, instructions and source code follow a sample's frames.
+static bool is_trailer(struct pm_text line, const struct pm_script_head *head, struct pm_text rest)
+{
+	if (head->certain || pm_starts_with_text(rest, "\t"))
+		return false;
+	return *line.at == '|' || (*line.at == ' ' && !head->frame.length);
+}
+
+// Takes what comes next: a sample, or a line of something else. Returns whether it was a sample.
+static bool take_record(struct parser *parser, struct pm_text *rest, bool after_sample)
+{
+	struct pm_text line = first_line(*rest);
+	bool indented = pm_starts_with_text(line, "\t") && !is_empty_line(line);
+	if (indented && parser->script->header.headless)
+		line.length = 0;
+	else
+		pm_skip(rest, line.length + 1);
+	if (!indented && (is_empty_line(line) || pm_is_script_comment(line)))
+		return false;
+	if (indented && line.length) {
+		pm_note_skipped_line(&parser->script->pieces, line);
+		return false;
+	}
+	struct sample sample = { .head = pm_parse_script_head(line) };
+	if (sample.head.side_band) {
+		while (pm_starts_with_text(*rest, "\t"))
+			pm_take_until(rest, '\n');
+		return false;
+	}
+	if (after_sample && is_trailer(line, &sample.head, *rest))
+		return true;
+	take_frames(parser, &sample, rest);
+	if (parser->worker.sites.count)
+		add_sample(parser, &sample);
+	else if (!stands_alone(&sample.head) && !indented)
+		pm_note_skipped_line(&parser->script->pieces, line);
+	else if (!sample.damaged && !is_torn(*rest))
+		add_sample(parser, &sample);
+	return parser->worker.sites.count;
+}
+
+static void work(void *context, size_t index)
+{
+	struct script *script = context;
+	struct parser parser = { script, pm_text_worker(&script->pieces),
+				 .times.first = UINT64_MAX };
+	for (struct pm_text piece; pm_next_piece(&script->pieces, &parser.worker.buffer, &piece);)
+		for (bool after_sample = false; piece.length && !pm_out_of_memory;)
+			after_sample = take_record(&parser, &piece, after_sample);
+	pm_tally_flush(parser.worker.tally);
+	script->times[index] = parser.times;
+	pm_memo_deinit(&parser.events);
+	pm_text_worker_deinit(&parser.worker);
+}
+
+// A sample starts after an empty line or, where there are no call chains, with any head.
+static size_t find_cut(const void *context, struct pm_text text)
+{
+	const struct pm_script_header *header = context;
+	const char *end = memrchr(text.at, '\n', text.length);
+	for (const char *before; end && (before = memrchr(text.at, '\n', (size_t)(end - text.at)));
+	     end = before) {
+		struct pm_text line = { before + 1, (size_t)(end - before - 1) };
+		if (is_empty_line(line))
+			return (size_t)(end + 1 - text.at);
+		if (*line.at == '\t')
+			continue;
+		struct pm_script_head head = pm_parse_script_head(line);
+		if (head.certain || (!header->certain_heads && stands_alone(&head)))
+			return (size_t)(line.at - text.at);
+	}
+	return 0;
+}
+
+// Returns the times of all samples, selected or not.
+static struct pm_error *read_samples(struct script *script, struct pm_reading *reading,
+				     struct pm_input *input, struct pm_range *times)
+{
+	script->pieces = (struct pm_pieces){ reading, input, find_cut, .context = &script->header };
+	struct pm_error *err = pm_pieces_read(&script->pieces, work, script);
+	*times = script->times[0];
+	for (size_t i = 1; i < pm_pool_size(reading->pool); i++) {
+		times->first = PM_MIN(times->first, script->times[i].first);
+		times->last = PM_MAX(times->last, script->times[i].last);
+	}
+	return err;
+}
+
+static struct pm_error *select_times(struct script *script, struct pm_reading *reading,
+				     struct pm_input *input)
+{
+	const struct pm_selection *selection = &reading->selection;
+	struct pm_range times = { 0, 0 };
+	struct pm_error *err = NULL;
+	script->surveying = pm_selects_by_percent(selection) ||
+			    selection->from.kind == PM_TIME_RELATIVE ||
+			    selection->to.kind == PM_TIME_RELATIVE;
+	if (script->surveying)
+		err = (input->seekable ? NULL : pm_input_spool(input))
+			      ?: read_samples(script, reading, input, &times);
+	script->surveying = false;
+	script->selected_times = pm_selected_times(selection, times);
+	return err;
+}
+
+static bool names_event(const struct script *script, struct pm_text start, const char *name)
+{
+	PM_EACH(listed, &script->header.events)
+		if (strcmp(listed->name, name) == 0)
+			return true;
+	for (struct pm_text line; pm_take_line(&start, &line);)
+		if (pm_text_is(pm_parse_script_head(line).event, name))
+			return true;
+	return false;
+}
+
+static void describe(struct pm_reading *reading, const struct pm_script_header *header,
+		     struct pm_range times)
+{
+	struct pm_summary summary = header->summary;
+	uint64_t end = (uint64_t)header->end_unix_ns;
+	if (times.first <= times.last) {
+		summary.duration_ns = 0; // that of the selected samples
+		reading->source->clock_offset_ns =
+			header->clock_offset_ns ?: (int64_t)(end ? end - times.last : 0);
+	} else if (end) {
+		summary.start_unix_ns = (int64_t)(end - summary.duration_ns);
+	}
+	pm_reading_describe(reading, summary);
+}
+
+static void script_deinit(struct script *script)
+{
+	free(script->header.events.at);
+	pm_table_deinit(&script->events);
+}
+
+struct pm_error *pm_script_read(struct pm_reading *reading, struct pm_input *input)
+{
+	struct pm_strings *strings = &reading->profile->strings;
+	struct pm_text start =
+		pm_start_as_text(pm_cursor(input->start.at, input->start.count, false));
+	PM_CLEANUP(script_deinit)
+	struct script script = { .header = pm_parse_script_header(start, strings) };
+	const char *wanted = reading->selection.event;
+	script.has_exact_name = wanted && names_event(&script, start, wanted);
+	struct pm_range times;
+	struct pm_error *err;
+	if ((err = select_times(&script, reading, input)) ||
+	    (err = read_samples(&script, reading, input, &times)))
+		return err;
+	if (!script.events.count)
+		return pm_error_new(
+			PM_ERROR_UNSUPPORTED,
+			"%s: is text from perf script, but has no samples; record it again",
+			input->name);
+	pm_text_span_images(reading);
+	describe(reading, &script.header, times);
+	return NULL;
+}
