@@ -1,7 +1,6 @@
 """Folded stacks as an input."""
 
 import gzip
-import random
 
 import pytest
 
@@ -68,9 +67,13 @@ def test_other_lines_are_skipped_with_a_warning():
         b"server 12 error: no such file\nadd more\n",
         b"a;b\0 1\n",
         b"\n\n",
-        random.Random(1).randbytes(70000).replace(b"\0", b"").replace(b"\n", b"") * 2,
+        b"a;f 1\ra;g 2\r",
+        b"p{color:red;margin:0}" * 4000,
+        b"MemTotal:       24681184 kB\nActive:           812345 kB\n",
+        b"2.5: Note: this is a log\n",
+        b"             app 25496 \n",
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_other_files_are_not_taken_for_text_profiles(text):
     assert "is not a perf recording" in perfmill("top", "-", input=text, status=1).stderr

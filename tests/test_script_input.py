@@ -55,7 +55,7 @@ def column(text, by, *options):
         "{comm}     8 [001]     5.000000:        100 cycles: \n\t            1000 f (/a)\n\n",
         "{comm}     8 cycles: \n\t            1000 f (/a)\n\n",
         "{comm:>16}     7/8         5.000000123: cycles:              1000 f (/a)\n",
-        "{comm:>16}     8        100              1000 f\n",
+        "{comm:>16}     8        100            401000 f\n",
     ],
 )
 def test_awkward_thread_names(comm, layout):
@@ -132,6 +132,12 @@ def test_other_records_are_passed_over():
     others += "\t\t[0/net: 7/0xeffffff9,\n\t\t 4/user: 7/0xeffffffd]\n"
     done = perfmill("convert", "-", "-qf", "folded", input=(others + sample("f")).encode() * 2)
     assert (done.stdout, done.stderr) == (b"app;f 200\n", "")
+
+
+def test_fields_after_the_frames_are_passed_over():
+    ends = [" ilen: 3 insn: 48 89 e5\n", " ABI:2    AX:0x1 \n", "\n|2        int x;\n"]
+    found = info("-", input="".join(sample("f")[:-1] + end for end in ends).encode())
+    assert ([event["samples"] for event in found["events"]], found["warnings"]) == ([3], [])
 
 
 SAVED = {

@@ -2,6 +2,8 @@
 #include "import/formats.h"
 #include "import/text_worker.h"
 
+#include <stdatomic.h>
+
 #define MARK_LENGTH (sizeof "_[k]" - 1)
 // One line in so many may be something else, such as another tool's message.
 #define STRAY_SHARE 4
@@ -9,6 +11,7 @@
 struct folded {
 	struct pm_pieces pieces;
 	uint32_t event;
+	atomic_bool has_stacks;
 };
 
 static bool is_filler(struct pm_text line)
@@ -106,17 +109,22 @@ static void work(void *context, size_t index)
 	struct folded *folded = context;
 	PM_CLEANUP(pm_text_worker_deinit)
 	struct pm_text_worker worker = pm_text_worker(&folded->pieces);
+	bool has_stacks = false;
 	for (struct pm_text piece, line; pm_next_piece(&folded->pieces, &worker.buffer, &piece);)
 		while (pm_take_line(&piece, &line)) {
 			struct pm_text stack = pm_trim(line);
 			uint64_t weight;
 			if (is_filler(stack))
 				continue;
-			if (take_weight(&stack, &weight))
+			if (take_weight(&stack, &weight)) {
 				add_line(&worker, stack, weight, folded->event);
-			else
+				has_stacks = true;
+			} else {
 				pm_note_skipped_line(&folded->pieces, line);
+			}
 		}
+	if (has_stacks)
+		folded->has_stacks = true;
 }
 
 static size_t find_cut(const void *context, struct pm_text text)
@@ -133,14 +141,13 @@ bool pm_is_folded(struct pm_cursor start)
 	if (pm_left(&start) == PM_PEEK_SIZE) {
 		size_t whole_lines = find_cut(NULL, text);
 		if (!whole_lines)
-			return memchr(text.at, ';', text.length) &&
-			       !memchr(text.at, '=', text.length);
+			return memchr(text.at, ';', text.length);
 		text.length = whole_lines;
 	}
 	size_t stacks = 0, strays = 0;
 	bool nested = false, spaced = false;
 	while (text.length) {
-		struct pm_text line = pm_trim(pm_take_until(&text, '\n'));
+		struct pm_text whole = pm_take_until(&text, '\n'), line = pm_trim(whole);
 		uint64_t weight;
 		if (is_filler(line))
 			continue;
@@ -150,7 +157,8 @@ bool pm_is_folded(struct pm_cursor start)
 		}
 		stacks++;
 		nested |= memchr(line.at, ';', line.length) != NULL;
-		spaced |= memchr(line.at, ' ', line.length) != NULL;
+		spaced |=
+			memchr(whole.at, ' ', whole.length) != memrchr(whole.at, ' ', whole.length);
 	}
 	return nested ? strays <= (stacks + strays) / STRAY_SHARE : stacks && !strays && !spaced;
 }
@@ -165,11 +173,17 @@ struct pm_error *pm_folded_read(struct pm_reading *reading, struct pm_input *inp
 		return err;
 	// Only an earlier input can tell which event these stacks are of.
 	const char *wanted = reading->selection.event;
-	if (wanted && !reading->inherited_events && strcmp(wanted, "weight") != 0)
+	if (wanted && !reading->inherited_events && strcmp(wanted, "weight") != 0) {
 		pm_reading_skip_event(reading, "weight");
-	else if ((err = pm_reading_add_event(reading, event, &folded.event)) ||
-		 (err = pm_pieces_read(&folded.pieces, work, &folded)))
+		pm_reading_describe(reading, (struct pm_summary){ 0 });
+		return NULL;
+	}
+	if ((err = pm_reading_add_event(reading, event, &folded.event)) ||
+	    (err = pm_pieces_read(&folded.pieces, work, &folded)))
 		return err;
+	// A first line that is too long to peek at was taken on trust.
+	if (!folded.has_stacks)
+		return pm_error_unknown_format(input->name);
 	pm_text_span_images(reading);
 	pm_reading_describe(reading, (struct pm_summary){ 0 });
 	return NULL;

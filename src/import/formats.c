@@ -13,6 +13,15 @@ static const struct format {
 	{ "folded", pm_is_folded, pm_folded_read },
 };
 
+struct pm_error *pm_error_unknown_format(const char *name)
+{
+	return pm_error_new(
+		PM_ERROR_UNSUPPORTED,
+		"%s: is not a perf recording or another profile that perfmill knows; give "
+		"perf.data, perf script text, pprof or folded stacks",
+		name);
+}
+
 static struct pm_error *read_content(struct pm_reading *reading, struct pm_input *input)
 {
 	struct pm_cursor start;
@@ -28,11 +37,7 @@ static struct pm_error *read_content(struct pm_reading *reading, struct pm_input
 	if (!pm_left(&start))
 		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: is empty; record it again",
 				    input->name);
-	return pm_error_new(
-		PM_ERROR_UNSUPPORTED,
-		"%s: is not a perf recording or another profile that perfmill knows; give "
-		"perf.data, perf script text, pprof or folded stacks",
-		input->name);
+	return pm_error_unknown_format(input->name);
 }
 
 static bool is_directory(const char *path)

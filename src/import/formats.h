@@ -10,6 +10,8 @@ typedef bool pm_detector(struct pm_cursor start);
 pm_detector pm_is_script, pm_is_folded;
 pm_reader pm_script_read, pm_folded_read;
 
+PM_FAILS struct pm_error *pm_error_unknown_format(const char *name);
+
 // Adds the input at path, whatever its format.
 struct pm_error *pm_import(struct pm_reading *reading, const char *path);
 

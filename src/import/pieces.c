@@ -143,7 +143,8 @@ struct pm_text pm_start_as_text(struct pm_cursor start)
 {
 	struct pm_text text = { (const char *)start.at, pm_left(&start) };
 	pm_take_prefix(&text, BYTE_ORDER_MARK);
-	if (memchr(text.at, 0, text.length))
+	bool unbroken = memchr(text.at, '\r', text.length) && !memchr(text.at, '\n', text.length);
+	if (unbroken || memchr(text.at, 0, text.length))
 		text.length = 0;
 	return text;
 }

@@ -42,7 +42,8 @@ void pm_wait_for_turn(struct pm_pieces *pieces);
 void pm_pieces_fail(struct pm_pieces *pieces, struct pm_error *error);
 void pm_note_skipped_line(struct pm_pieces *pieces, struct pm_text line);
 
-// The start of an input as text, less any byte order mark. Empty if it is binary.
+// The start of an input as text, less any byte order mark. Empty if it is binary, or if
+// its lines end with a carriage return alone.
 struct pm_text pm_start_as_text(struct pm_cursor start);
 
 #endif

@@ -187,27 +187,42 @@ static bool is_torn(struct pm_text rest)
 }
 
 // Fields such as registers, instructions and source code follow a sample's frames.
-static bool is_trailer(struct pm_text line, const struct pm_script_head *head, struct pm_text rest)
+static bool is_trailer(struct pm_text line, const struct pm_script_head *head, struct pm_text rest,
+		       bool after_frames)
 {
+	if (pm_starts_with_text(line, " ilen:") || pm_starts_with_text(line, " insn:"))
+		return true;
 	if (head->certain || pm_starts_with_text(rest, "\t"))
 		return false;
-	return *line.at == '|' || (*line.at == ' ' && !head->frame.length);
+	return *line.at == '|' || (after_frames && *line.at == ' ' && !head->frame.length);
 }
 
-// Takes what comes next: a sample, or a line of something else. Returns whether it was a sample.
-static bool take_record(struct parser *parser, struct pm_text *rest, bool after_sample)
+// Returns whether the sample had frames.
+static bool take_sample(struct parser *parser, struct sample *sample, struct pm_text line,
+			struct pm_text *rest)
 {
-	struct pm_text line = first_line(*rest);
-	bool indented = pm_starts_with_text(line, "\t") && !is_empty_line(line);
-	if (indented && parser->script->header.headless)
-		line.length = 0;
-	else
-		pm_skip(rest, line.length + 1);
-	if (!indented && (is_empty_line(line) || pm_is_script_comment(line)))
-		return false;
-	if (indented && line.length) {
+	take_frames(parser, sample, rest);
+	bool has_frames = parser->worker.sites.count;
+	if (has_frames || (stands_alone(&sample->head) && !sample->damaged && !is_torn(*rest)))
+		add_sample(parser, sample);
+	else if (line.length && !stands_alone(&sample->head))
 		pm_note_skipped_line(&parser->script->pieces, line);
+	return has_frames;
+}
+
+// Takes what comes next: a sample, or something else. Returns whether it ended with frames.
+static bool take_record(struct parser *parser, struct pm_text *rest, bool after_frames)
+{
+	struct pm_text before = *rest, line = pm_take_until(rest, '\n');
+	if (is_empty_line(line) || pm_is_script_comment(line))
 		return false;
+	if (*line.at == '\t') {
+		if (!parser->script->header.headless) {
+			pm_note_skipped_line(&parser->script->pieces, line);
+			return false;
+		}
+		*rest = before;
+		line.length = 0;
 	}
 	struct sample sample = { .head = pm_parse_script_head(line) };
 	if (sample.head.side_band) {
@@ -215,16 +230,8 @@ static bool take_record(struct parser *parser, struct pm_text *rest, bool after_
 			pm_take_until(rest, '\n');
 		return false;
 	}
-	if (after_sample && is_trailer(line, &sample.head, *rest))
-		return true;
-	take_frames(parser, &sample, rest);
-	if (parser->worker.sites.count)
-		add_sample(parser, &sample);
-	else if (!stands_alone(&sample.head) && !indented)
-		pm_note_skipped_line(&parser->script->pieces, line);
-	else if (!sample.damaged && !is_torn(*rest))
-		add_sample(parser, &sample);
-	return parser->worker.sites.count;
+	return is_trailer(line, &sample.head, *rest, after_frames) ||
+	       take_sample(parser, &sample, line, rest);
 }
 
 static void work(void *context, size_t index)
@@ -233,8 +240,8 @@ static void work(void *context, size_t index)
 	struct parser parser = { script, pm_text_worker(&script->pieces),
 				 .times.first = UINT64_MAX };
 	for (struct pm_text piece; pm_next_piece(&script->pieces, &parser.worker.buffer, &piece);)
-		for (bool after_sample = false; piece.length && !pm_out_of_memory;)
-			after_sample = take_record(&parser, &piece, after_sample);
+		for (bool after_frames = false; piece.length && !pm_out_of_memory;)
+			after_frames = take_record(&parser, &piece, after_frames);
 	pm_tally_flush(parser.worker.tally);
 	script->times[index] = parser.times;
 	pm_memo_deinit(&parser.events);

@@ -9,6 +9,7 @@
 
 // Messages from perf may come before the first sample.
 #define LINES_TO_TRY 32
+#define LEAST_ADDRESS 0x10000
 #define MS_PER_SECOND 1000
 
 // What follows key in text, or nothing.
@@ -81,15 +82,24 @@ static bool starts_with_padded_frame(struct pm_text text)
 	return pm_starts_with_text(line, "\t") && pm_parse_script_head(line).frame.length;
 }
 
+// A sample of few fields and no call chain. A table's row can look much the same.
+static bool is_bare_sample(struct pm_text line)
+{
+	struct pm_text frame = pm_parse_script_head(line).frame;
+	uint64_t address;
+	return pm_starts_with_text(line, " ") && pm_take_hex(&frame, &address) &&
+	       address >= LEAST_ADDRESS && frame.length && !pm_is_digit(*frame.at);
+}
+
 static bool is_sample(const struct pm_script_head *head, struct pm_text rest)
 {
 	struct pm_script_frame frame;
-	if (head->has_time && (head->event.length || head->side_band))
+	bool has_numbers = head->tid != -1 || head->cpu != -1 || head->has_period;
+	if (head->has_time && has_numbers && (head->event.length || head->side_band))
 		return true;
-	if (head->frame.length)
-		return head->certain || memchr(head->frame.at, ' ', head->frame.length);
 	return starts_with_padded_frame(rest) ||
-	       (head->certain && pm_take_script_frame(&rest, &frame) && frame.object.length);
+	       (head->certain && (head->frame.length ||
+				  (pm_take_script_frame(&rest, &frame) && frame.object.length)));
 }
 
 // Notes how the first sample looks, or returns false if there is none.
@@ -103,9 +113,9 @@ static bool find_sample(struct pm_text text, struct pm_script_header *header)
 			continue;
 		struct pm_script_head head = pm_parse_script_head(line);
 		header->certain_heads = head.certain;
-		if (is_sample(&head, text))
+		if (is_sample(&head, text) || (!tried && is_bare_sample(line)))
 			return true;
-		tried++;
+		tried += !head.side_band;
 	}
 	return false;
 }
