@@ -12,7 +12,18 @@ static const struct format {
 	{ "perf.data", pm_is_recording, pm_perfdata_read },
 	{ "hiperf", pm_is_htrace, pm_perfdata_read },
 	{ "pprof", pm_is_pprof, pm_pprof_read },
+	{ "script", pm_is_script, pm_script_read },
+	{ "folded", pm_is_folded, pm_folded_read },
 };
+
+struct pm_error *pm_error_unknown_format(const char *name)
+{
+	return pm_error_new(
+		PM_ERROR_UNSUPPORTED,
+		"%s: is not a perf recording or another profile that perfmill knows; give "
+		"perf.data, perf script text, pprof or folded stacks",
+		name);
+}
 
 static struct pm_error *read_content(struct pm_reading *reading, struct pm_input *input)
 {
@@ -29,11 +40,7 @@ static struct pm_error *read_content(struct pm_reading *reading, struct pm_input
 	if (!pm_left(&start))
 		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: is empty; record it again",
 				    input->name);
-	return pm_error_new(
-		PM_ERROR_UNSUPPORTED,
-		"%s: is not a perf recording or another profile that perfmill knows; give "
-		"perf.data, perf script text, pprof or folded stacks",
-		input->name);
+	return pm_error_unknown_format(input->name);
 }
 
 static bool is_directory(const char *path)
