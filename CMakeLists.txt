@@ -52,9 +52,24 @@ set_target_properties(perfmill_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_options(perfmill_shared PRIVATE -Wl,--exclude-libs,ALL)
 
-add_executable(perfmill ${command_sources})
-target_include_directories(perfmill PRIVATE src)
-target_link_libraries(perfmill PRIVATE perfmill_static)
+list(FILTER command_sources EXCLUDE REGEX /main.c$)
+add_library(command_parts STATIC ${command_sources})
+target_include_directories(command_parts PUBLIC src)
+target_link_libraries(command_parts PUBLIC perfmill_static)
+add_executable(perfmill src/cli/main.c)
+target_link_libraries(perfmill PRIVATE command_parts)
+
+# In a directory of their own, so that they hide the originals only when put on PATH.
+foreach(name perf_to_profile perf2pprof)
+  add_executable(${name} compat/${name}.c)
+  target_link_libraries(${name} PRIVATE command_parts)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY compat)
+endforeach()
+
+include(GNUInstallDirs)
+install(TARGETS perfmill perfmill_shared perfmill_static)
+install(FILES include/perfmill.h TYPE INCLUDE)
+install(TARGETS perf_to_profile perf2pprof DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/perfmill/compat)
 
 add_executable(example-top examples/top.c)
 target_link_libraries(example-top PRIVATE perfmill_shared)

@@ -59,6 +59,13 @@ enum pm_symbols {
 	PM_SYMBOLS_NONE,  // addresses only
 };
 
+// How addresses are kept, which shows in pprof output.
+enum pm_layout {
+	PM_BY_OBJECT,  // a mapping for each binary, shared by all processes
+	PM_BY_PROCESS, // each process's own mappings and addresses, by perf_data_converter's rules
+	PM_AS_CONVERTER, // the same, and with its sample types and no period or time
+};
+
 struct pm_read_options {
 	size_t size;
 	unsigned threads; // default: the CPUs available. The result does not depend on it.
@@ -96,6 +103,17 @@ struct pm_read_options {
 	// Complete stacks whose dump was too short from other samples of the same thread.
 	bool stitch;
 
+	// What perf_data_converter's library offers. These apply to recordings.
+	enum pm_layout layout;
+	// Labels to add, separated by commas: pid, tid, timestamp_ns, execution_mode, comm,
+	// thread_type, cgroup, code_page_size, data_page_size, cpu, cache_latency, data_src,
+	// total_latency. "none" takes away thread_comm, which is there otherwise.
+	const char *labels;
+	const char *const *thread_types; // NULL-terminated "TID=TYPE", for the label thread_type
+	const char *const *build_ids;	 // NULL-terminated "PATH=HEX", in place of perf's list
+	bool data_addresses;		 // a sample's data address is its innermost frame
+	bool lost_frames;		 // lost samples count, with the one frame [lost]
+
 	// Called now and then on the calling thread. total is 0 when the input's size is unknown.
 	void (*progress)(void *context, uint64_t done, uint64_t total);
 	void *progress_context;
@@ -104,6 +122,10 @@ struct pm_read_options {
 // Reads count inputs into one profile. Each is told by its content. "-" is standard input.
 struct pm_error *pm_profile_read(const char *const *paths, size_t count,
 				 const struct pm_read_options *options, struct pm_profile **out);
+// The same for one input that is in memory.
+struct pm_error *pm_profile_read_memory(const void *bytes, size_t size,
+					const struct pm_read_options *options,
+					struct pm_profile **out);
 void pm_profile_destroy(struct pm_profile *profile);
 
 // ---- What a profile holds
@@ -194,10 +216,18 @@ struct pm_frame {
 	uint64_t offset;
 };
 
+// One program that a process ran: an exec starts another.
+struct pm_process_run {
+	int32_t pid;
+	uint64_t first_sample_ns, last_sample_ns;
+};
+
 const struct pm_summary *pm_profile_summary(const struct pm_profile *profile);
 const struct pm_event *pm_profile_event(const struct pm_profile *profile, size_t index);
 // The objects that some stack passes through.
 const struct pm_object *pm_profile_object(const struct pm_profile *profile, size_t index);
+// In order of their first sample. There are none with PM_BY_OBJECT.
+const struct pm_process_run *pm_profile_process(const struct pm_profile *profile, size_t index);
 // What the reader could not use, such as the cut end of a file. One line each.
 const char *pm_profile_warning(const struct pm_profile *profile, size_t index);
 bool pm_profile_sample(const struct pm_profile *profile, size_t index, struct pm_sample *out);
@@ -341,6 +371,9 @@ struct pm_write_options {
 	bool marks;
 	bool addresses; // in folded frames that have no name
 	enum pm_root root;
+	// For pprof: no gzip, whatever the ending; and only one process, from pm_profile_process().
+	bool uncompressed;
+	const struct pm_process_run *process;
 };
 
 // The file appears whole or not at all, and never replaces an input. "-" is standard output.

@@ -1,6 +1,7 @@
 #include "base/input.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #define COPY_SIZE (256 * PM_KIB)
 
@@ -37,6 +38,18 @@ struct pm_error *pm_input_open(struct pm_input *input, const char *path)
 	if (S_ISFIFO(input->status.st_mode))
 		fcntl(input->fd, F_SETPIPE_SZ, (int)PM_MIB); // fewer turns for writer and reader
 	return NULL;
+}
+
+struct pm_error *pm_input_open_memory(struct pm_input *input, const char *name, const void *bytes,
+				      size_t size)
+{
+	*input = (struct pm_input){ .name = name,
+				    .fd = memfd_create("perfmill", MFD_CLOEXEC),
+				    .seekable = true,
+				    .size = size };
+	return input->fd >= 0 && pm_write_fully(input->fd, bytes, size)
+		       ? NULL
+		       : pm_error_system(name, "copy");
 }
 
 void pm_input_close(struct pm_input *input)

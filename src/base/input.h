@@ -25,6 +25,9 @@ struct pm_input {
 
 // "-" is standard input. Close it even after a failure.
 struct pm_error *pm_input_open(struct pm_input *input, const char *path);
+// Takes a copy of the bytes.
+struct pm_error *pm_input_open_memory(struct pm_input *input, const char *name, const void *bytes,
+				      size_t size);
 void pm_input_close(struct pm_input *input);
 
 // Reads size bytes, or fewer at the end. An input that is not seekable only moves forward.

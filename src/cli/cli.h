@@ -25,13 +25,13 @@ enum {
 
 // What the command line asks for. Strings are its own.
 struct request {
-	const char **inputs, **symbol_dirs;
-	size_t input_count, symbol_dir_count;
+	const char **inputs;
+	size_t input_count;
 	struct pm_read_options read;
 	const char *output, *format;
 	int symbols, weight, by, root; // as the library numbers them
 	long threads, rows;	       // -1 if not given
-	bool marks, addresses, json, quiet, help;
+	bool marks, addresses, group_by_pid, json, quiet, help;
 };
 
 struct command {

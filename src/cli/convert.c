@@ -1,7 +1,44 @@
 #include "cli/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+// NAME.ENDING becomes NAME.PID.ENDING, and NAME.PID-2.ENDING for the pid's next program.
+static char *name_for_process(const char *output, const struct pm_format *format,
+			      const struct pm_profile *profile, size_t index)
+{
+	size_t length = strlen(output), stem = length, turn = 1;
+	for (const char *const *ending = format->endings; *ending; ending++)
+		if (length > strlen(*ending) &&
+		    strcmp(output + length - strlen(*ending), *ending) == 0)
+			stem = length - strlen(*ending);
+	int32_t pid = pm_profile_process(profile, index)->pid;
+	while (index--)
+		turn += pm_profile_process(profile, index)->pid == pid;
+	char *name;
+	return asprintf(&name, "%.*s.%d%s%.0zu%s", (int)stem, output, pid, turn > 1 ? "-" : "",
+			turn > 1 ? turn : 0, output + stem) < 0
+		       ? NULL
+		       : name;
+}
+
+static enum exit_status write_processes(const struct pm_profile *profile, const char *output,
+					const struct pm_format *format,
+					struct pm_write_options options)
+{
+	enum exit_status status = DONE;
+	for (size_t i = 0; !status && (options.process = pm_profile_process(profile, i)); i++) {
+		char *name = name_for_process(output, format, profile, i);
+		if (!name) {
+			perror("perfmill");
+			return FAILED;
+		}
+		status = report_error(pm_profile_write(profile, name, &options));
+		free(name);
+	}
+	return status;
+}
 
 static enum exit_status convert(struct request *request)
 {
@@ -20,6 +57,13 @@ static enum exit_status convert(struct request *request)
 		return WRONG_USAGE;
 	}
 
+	if (request->group_by_pid &&
+	    (strcmp(output, "-") == 0 || strcmp(format->name, "pprof") != 0)) {
+		put_line(stderr, "perfmill: --group-by-pid: writes pprof files; use -o NAME.pb.gz");
+		return WRONG_USAGE;
+	}
+
+	request->read.layout = request->group_by_pid ? PM_BY_PROCESS : PM_BY_OBJECT;
 	request->read.keep_threads |= request->root != PM_ROOT_COMM;
 	request->read.timeline = format->timeline;
 	request->read.lossless = strcmp(format->name, "pprof") == 0;
@@ -33,9 +77,14 @@ static enum exit_status convert(struct request *request)
 		.root = request->root,
 	};
 	if ((status = load_profile(request, &profile)) ||
-	    (status = report_error(pm_profile_write(profile, output, &options))))
+	    (status = request->group_by_pid
+			      ? write_processes(profile, output, format, options)
+			      : report_error(pm_profile_write(profile, output, &options))))
 		return status;
-	report_profile(request, profile, !format->all_events, output == usual ? usual : NULL);
+	report_profile(request, profile, !format->all_events,
+		       output != usual	       ? NULL
+		       : request->group_by_pid ? "profile.PID.pb.gz"
+					       : usual);
 	return DONE;
 }
 

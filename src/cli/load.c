@@ -55,7 +55,6 @@ enum exit_status load_profile(struct request *request, struct pm_profile **profi
 	options.size = sizeof options;
 	options.threads = request->threads < 0 ? 0 : (unsigned)request->threads;
 	options.symbols = request->symbols;
-	options.symbol_dirs = request->symbol_dirs;
 	if (!request->quiet && isatty(STDERR_FILENO)) {
 		options.progress = show_progress;
 		options.progress_context = &progress;

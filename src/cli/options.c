@@ -14,7 +14,7 @@ enum kind {
 	TEXT,
 	NUMBER,
 	CHOICE, // the position among the words of value
-	SYMBOL_DIR,
+	LIST,	// of texts, which ends with NULL
 };
 
 static const struct spec {
@@ -46,6 +46,17 @@ static const struct spec {
 	  "no progress or report, only warnings" },
 	{ NULL, "help", 'h', FLAG, OF(help), EVERY_COMMAND, NULL, "print this" },
 
+	{ "Labels and processes", "labels", 0, TEXT, OF(read.labels), CONVERT, "NAME,...",
+	  "pprof labels to add, such as pid,tid,cpu" },
+	{ NULL, "thread-type", 0, LIST, OF(read.thread_types), CONVERT, "TID=TYPE",
+	  "a thread's thread_type label; may be repeated" },
+	{ NULL, "group-by-pid", 0, FLAG, OF(group_by_pid), CONVERT, NULL,
+	  "a pprof file for each process, as NAME.PID.pb.gz" },
+	{ NULL, "data-addresses", 0, FLAG, OF(read.data_addresses), CONVERT, NULL,
+	  "add each sample's data address as a frame" },
+	{ NULL, "lost-frames", 0, FLAG, OF(read.lost_frames), CONVERT, NULL,
+	  "count lost samples, with the frame [lost]" },
+
 	{ "Selection", "event", 0, TEXT, OF(read.event), EVERY_COMMAND, "NAME", "only this event" },
 	{ NULL, "pid", 0, TEXT, OF(read.pids), EVERY_COMMAND, "LIST",
 	  "only these processes, as in 3,8-11" },
@@ -65,7 +76,7 @@ static const struct spec {
 
 	{ "Symbols and stacks", "symbols", 0, CHOICE, OF(symbols), EVERY_COMMAND, "full|names|none",
 	  "full has inlined frames, files and lines" },
-	{ NULL, "symbol-dir", 0, SYMBOL_DIR, 0, EVERY_COMMAND, "DIR",
+	{ NULL, "symbol-dir", 0, LIST, OF(read.symbol_dirs), EVERY_COMMAND, "DIR",
 	  "also look here for binaries; may be repeated" },
 	{ NULL, "sysroot", 0, TEXT, OF(read.sysroot), EVERY_COMMAND, "DIR",
 	  "the recorded machine's root directory" },
@@ -75,6 +86,8 @@ static const struct spec {
 	  "the recorded machine's /proc/kallsyms" },
 	{ NULL, "vmlinux", 0, TEXT, OF(read.vmlinux), EVERY_COMMAND, "FILE",
 	  "the recorded kernel's image" },
+	{ NULL, "build-id", 0, LIST, OF(read.build_ids), EVERY_COMMAND, "PATH=HEX",
+	  "a recorded file's build id; may be repeated" },
 	{ NULL, "stitch", 0, FLAG, OF(read.stitch), EVERY_COMMAND, NULL,
 	  "complete truncated stacks from other samples" },
 #undef OF
@@ -82,11 +95,14 @@ static const struct spec {
 
 void print_options(const struct command *command)
 {
+	const char *heading = NULL;
 	for (const struct spec *spec = specs; spec < specs + COUNT(specs); spec++) {
-		if (spec->heading)
-			printf("\n%s:\n", spec->heading);
+		heading = spec->heading ?: heading;
 		if (!(spec->commands & command->bit))
 			continue;
+		if (heading)
+			printf("\n%s:\n", heading);
+		heading = NULL;
 		int width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
 		width += printf("--%s %s", spec->name, spec->value ?: "");
 		if (width >= HELP_COLUMN)
@@ -114,6 +130,19 @@ static bool parse_number(const char *text, long *number)
 	return *text && !*end && !errno && *number >= 0 && *number <= INT32_MAX;
 }
 
+// A list has room for all of the command line.
+static void append(const char **list, const char *value)
+{
+	while (*list)
+		list++;
+	*list = value;
+}
+
+static const char ***list_of(const struct spec *spec, struct request *request)
+{
+	return spec->kind == LIST ? (void *)((char *)request + spec->member) : NULL;
+}
+
 // Returns what is wrong with the value, or NULL.
 static const char *store(const struct spec *spec, const char *value, struct request *request)
 {
@@ -133,7 +162,7 @@ static const char *store(const struct spec *spec, const char *value, struct requ
 		return parse_choice(spec->value, value, member) ? NULL
 								: "is not one of the choices";
 	default:
-		request->symbol_dirs[request->symbol_dir_count++] = value;
+		append(*(const char ***)member, value);
 		return NULL;
 	}
 }
@@ -185,11 +214,16 @@ enum exit_status parse_request(const struct command *command, int argc, char **a
 {
 	*request = (struct request){
 		.inputs = calloc((size_t)argc + 1, sizeof(char *)),
-		.symbol_dirs = calloc((size_t)argc + 1, sizeof(char *)),
 		.threads = -1,
 		.rows = -1,
 	};
-	if (!request->inputs || !request->symbol_dirs) {
+	bool has_room = request->inputs;
+	for (const struct spec *spec = specs; spec < specs + COUNT(specs); spec++) {
+		const char ***list = list_of(spec, request);
+		if (list && !(*list = calloc((size_t)argc + 1, sizeof(char *))))
+			has_room = false;
+	}
+	if (!has_room) {
 		perror("perfmill");
 		return FAILED;
 	}
@@ -212,5 +246,7 @@ enum exit_status parse_request(const struct command *command, int argc, char **a
 void release_request(struct request *request)
 {
 	free(request->inputs);
-	free(request->symbol_dirs);
+	for (const struct spec *spec = specs; spec < specs + COUNT(specs); spec++)
+		if (spec->kind == LIST)
+			free(*list_of(spec, request));
 }

@@ -74,6 +74,16 @@ static struct pm_error *check_not_input(const struct pm_profile *profile, const 
 	return NULL;
 }
 
+static struct pm_error *check_process(const struct pm_write_options *options,
+				      const struct pm_format *format)
+{
+	if (!options->process || ((const struct entry *)format)->export == pm_export_pprof)
+		return NULL;
+	return pm_error_new(PM_ERROR_ARGUMENT,
+			    "%s: is not written a process at a time; use pprof, or --pid",
+			    format->name);
+}
+
 struct pm_error *pm_profile_write(const struct pm_profile *profile, const char *path,
 				  const struct pm_write_options *options)
 {
@@ -84,7 +94,8 @@ struct pm_error *pm_profile_write(const struct pm_profile *profile, const char *
 	struct pm_error *err;
 	if ((err = pm_options_copy(&chosen, sizeof chosen, options)) ||
 	    (err = pm_format_find(chosen.format, path, &format)) ||
-	    (err = check_not_input(profile, path)) || (err = pm_output_open(&output, path)))
+	    (err = check_process(&chosen, format)) || (err = check_not_input(profile, path)) ||
+	    (err = pm_output_open(&output, path)))
 		return err;
 	((const struct entry *)format)->export(profile, &chosen, &output);
 	return pm_error_settle(NULL) ?: pm_output_commit(&output);

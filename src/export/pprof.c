@@ -47,7 +47,7 @@ static void put_samples(struct pm_pprof_writer *writer)
 	}
 }
 
-static void put_tables(struct pm_pprof_writer *writer)
+static void put_shared_by_processes(struct pm_pprof_writer *writer)
 {
 	const struct pm_profile *profile = writer->profile;
 	PM_AUTO_FREE uint32_t *mapping_ids = PM_NEW(uint32_t, profile->images.count);
@@ -80,11 +80,14 @@ void pm_export_pprof(const struct pm_profile *profile, const struct pm_write_opt
 	PM_CLEANUP(pm_pprof_deinit) struct pm_pprof_writer writer;
 	if (!pm_pprof_begin(&writer, profile, options->weight))
 		return;
-	put_tables(&writer);
+	if (profile->layout == PM_BY_OBJECT)
+		put_shared_by_processes(&writer);
+	else
+		pm_pprof_put_processes(&writer, options->process);
 	pm_pprof_end(&writer);
 	if (pm_out_of_memory)
 		return;
-	if (pm_ends_with(output->name, ".pb"))
+	if (options->uncompressed || pm_ends_with(output->name, ".pb"))
 		pm_output_write(output, writer.out.at, writer.out.count);
 	else
 		write_gzip(output, &writer.out);

@@ -117,8 +117,10 @@ static void put_summary(struct pm_pprof_writer *writer)
 {
 	const struct pm_profile *profile = writer->profile;
 	struct pm_buffer *out = &writer->out;
-	pm_put_number(out, PPROF_TIME_NANOS, (uint64_t)profile->summary.start_unix_ns);
-	pm_put_number(out, PPROF_DURATION_NANOS, profile->summary.duration_ns);
+	if (profile->layout != PM_AS_CONVERTER) {
+		pm_put_number(out, PPROF_TIME_NANOS, (uint64_t)profile->summary.start_unix_ns);
+		pm_put_number(out, PPROF_DURATION_NANOS, profile->summary.duration_ns);
+	}
 	put_comment(writer, PPROF_VERSION_COMMENT, profile->summary.perf_version);
 	put_comment(writer, PPROF_COMMAND_COMMENT, profile->summary.command);
 	PM_EACH(comment, &profile->comments)
@@ -140,6 +142,7 @@ bool pm_pprof_begin(struct pm_pprof_writer *writer, const struct pm_profile *pro
 	add_string(writer, "");
 	writer->comm_key = add_string(writer, PPROF_COMM_LABEL);
 	writer->stitched_key = add_string(writer, PPROF_STITCHED_LABEL);
+	writer->time_key = profile->has_time_label ? add_string(writer, "timestamp_ns") : 0;
 	put_types(writer, weight);
 	put_summary(writer);
 	return !pm_out_of_memory;
@@ -244,7 +247,7 @@ static bool shows_lines(const struct pm_profile *profile, const struct pm_locati
 		    : location->image->id == PM_UNKNOWN_IMAGE && location->offset)
 		return *location->lines->symbol;
 	return profile->symbols != PM_SYMBOLS_NONE ||
-	       (!mapping && !pm_image_is_code(location->image));
+	       (!mapping && !pm_image_is_code(location->image) && profile->layout == PM_BY_OBJECT);
 }
 
 void pm_pprof_put_location(struct pm_pprof_writer *writer, const struct pm_location *location,
@@ -294,6 +297,8 @@ static void put_labels(struct pm_pprof_writer *writer, const struct pm_row_key *
 	}
 	if (key->inferred)
 		put_label(writer, writer->stitched_key, 0, key->inferred, 0);
+	if (writer->time_key && key->time)
+		put_label(writer, writer->time_key, 0, key->time, 0);
 }
 
 static bool is_same_sample(const struct pm_row_key *a, const struct pm_row_key *b)

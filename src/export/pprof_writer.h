@@ -21,7 +21,7 @@ struct pm_pprof_writer {
 	uint32_t *string_numbers; // by the profile's string id
 	PM_VECTOR(uint32_t) written_events;
 	PM_TABLE(struct pm_pprof_function) functions;
-	uint32_t comm_key, stitched_key;
+	uint32_t comm_key, stitched_key, time_key;
 };
 
 // Writes all that comes before the mappings. Deinitialize it even after a failure.
@@ -41,5 +41,8 @@ void pm_pprof_put_location(struct pm_pprof_writer *writer, const struct pm_locat
 // locations are its ids, encoded.
 const struct pm_row *pm_pprof_put_sample(struct pm_pprof_writer *writer, const struct pm_row *row,
 					 const uint8_t *locations, size_t size);
+
+// The mappings, locations and samples of a profile that is laid out by process, or of one process.
+void pm_pprof_put_processes(struct pm_pprof_writer *writer, const struct pm_process_run *only);
 
 #endif

@@ -8,12 +8,14 @@ static const struct format {
 	const char *name;
 	pm_detector *detect;
 	pm_reader *read;
+	bool has_maps;
 } formats[] = {
-	{ "perf.data", pm_is_recording, pm_perfdata_read },
-	{ "hiperf", pm_is_htrace, pm_perfdata_read },
-	{ "pprof", pm_is_pprof, pm_pprof_read },
-	{ "script", pm_is_script, pm_script_read },
-	{ "folded", pm_is_folded, pm_folded_read },
+	{ "perf.data", pm_is_recording, pm_perfdata_read, true },
+	{ "hiperf", pm_is_htrace, pm_perfdata_read, true },
+	{ "perfdataproto", pm_is_quipper, pm_quipper_read, true },
+	{ "pprof", pm_is_pprof, pm_pprof_read, false },
+	{ "script", pm_is_script, pm_script_read, false },
+	{ "folded", pm_is_folded, pm_folded_read, false },
 };
 
 struct pm_error *pm_error_unknown_format(const char *name)
@@ -34,8 +36,14 @@ static struct pm_error *read_content(struct pm_reading *reading, struct pm_input
 	for (const struct format *format = formats; format < formats + PM_COUNT(formats);
 	     format++) {
 		reading->format = format->name;
-		if (format->detect(start))
-			return format->read(reading, input);
+		if (!format->detect(start))
+			continue;
+		if (!format->has_maps && reading->options.layout != PM_BY_OBJECT)
+			return pm_error_new(
+				PM_ERROR_UNSUPPORTED,
+				"%s: is %s, which lacks each process's maps; give a recording, or use perfmill convert --labels pid",
+				input->name, format->name);
+		return format->read(reading, input);
 	}
 	if (!pm_left(&start))
 		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: is empty; record it again",
@@ -49,15 +57,29 @@ static bool is_directory(const char *path)
 	return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+static struct pm_error *import(struct pm_reading *reading, struct pm_input *input,
+			       const char *directory)
+{
+	reading->source = pm_profile_alloc(reading->profile, sizeof *reading->source);
+	if (!reading->source)
+		return pm_error_memory();
+	*reading->source = (struct pm_source){ .name = input->name,
+					       .directory = directory,
+					       .hostname = pm_empty,
+					       .kernel_release = pm_empty };
+	reading->own_events.count = 0;
+	reading->inherited_events = reading->profile->events.count;
+	return pm_error_settle(read_content(reading, input)) ?: pm_reading_check_units(reading);
+}
+
 struct pm_error *pm_import(struct pm_reading *reading, const char *path)
 {
 	struct pm_profile *profile = reading->profile;
-	struct pm_source *source = reading->source = pm_profile_alloc(profile, sizeof *source);
 	const char *directory = is_directory(path)
 					? pm_intern_bytes(&profile->strings, path, strlen(path))
 					: pm_empty;
 	PM_AUTO_FREE char *file = pm_sprintf("%s%s", path, *directory ? "/data" : "");
-	if (!source || !file)
+	if (!file)
 		return pm_error_memory();
 	if (*directory && !pm_is_regular_file(file))
 		return pm_error_new(
@@ -65,12 +87,14 @@ struct pm_error *pm_import(struct pm_reading *reading, const char *path)
 			"%s: is a directory, but not one that perf record wrote; name the recordings in it",
 			path);
 	PM_CLEANUP(pm_input_close) struct pm_input input;
-	struct pm_error *err = pm_open_input(profile, file, &input);
-	*source = (struct pm_source){ .name = input.name,
-				      .directory = directory,
-				      .hostname = pm_empty,
-				      .kernel_release = pm_empty };
-	reading->own_events.count = 0;
-	reading->inherited_events = profile->events.count;
-	return err ?: pm_error_settle(read_content(reading, &input)) ?: pm_reading_check_units(reading);
+	return pm_open_input(profile, file, &input) ?: import(reading, &input, directory);
+}
+
+struct pm_error *pm_import_memory(struct pm_reading *reading, const char *name, const void *bytes,
+				  size_t size)
+{
+	PM_CLEANUP(pm_input_close) struct pm_input input;
+	return pm_input_open_memory(&input, pm_intern(&reading->profile->strings, name), bytes,
+				    size)
+		       ?: import(reading, &input, pm_empty);
 }

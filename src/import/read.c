@@ -5,6 +5,14 @@
 #include "import/formats.h"
 #include "object/symbolize.h"
 
+// Files or, if there are bytes, one input in memory.
+struct inputs {
+	const char *const *names;
+	size_t count;
+	const void *bytes;
+	size_t size;
+};
+
 static struct pm_error *reading_init(struct pm_reading *reading)
 {
 	const struct pm_read_options *options = &reading->options;
@@ -21,9 +29,12 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 		reading->censuses[i].times.first = UINT64_MAX;
 	}
 	reading->profile->symbols = options->symbols;
+	reading->profile->layout = options->layout;
 	reading->binaries.finder = reading->kernels.finder = &reading->finder;
 	reading->kernels.pool = reading->pool;
-	return pm_error_settle(pm_finder_init(&reading->finder, reading->profile, options));
+	return pm_error_settle(
+		pm_finder_init(&reading->finder, reading->profile, options)
+			?: pm_labeller_init(&reading->labeller, reading->profile, options));
 }
 
 static void reading_deinit(struct pm_reading *reading)
@@ -31,6 +42,7 @@ static void reading_deinit(struct pm_reading *reading)
 	pm_kernels_deinit(&reading->kernels);
 	pm_binaries_deinit(&reading->binaries);
 	pm_finder_deinit(&reading->finder);
+	pm_labeller_deinit(&reading->labeller);
 	for (size_t i = 0; reading->censuses && i < pm_pool_size(reading->pool); i++) {
 		pm_tally_deinit(&reading->tallies[i]);
 		pm_table_deinit(&reading->censuses[i].threads);
@@ -44,19 +56,23 @@ static void reading_deinit(struct pm_reading *reading)
 	free(reading->unselected_events.at);
 }
 
-static struct pm_error *read_inputs(struct pm_reading *reading, const char *const *paths,
-				    size_t count)
+static struct pm_error *read_inputs(struct pm_reading *reading, const struct inputs *inputs)
 {
-	reading->input_count = count;
-	for (size_t i = 0; i < count; i++) {
-		struct pm_error *err = pm_error_settle(pm_import(reading, paths[i]));
+	reading->input_count = inputs->count;
+	for (size_t i = 0; i < inputs->count; i++) {
+		reading->input_number = (uint32_t)i;
+		struct pm_error *err = pm_error_settle(
+			inputs->bytes ? pm_import_memory(reading, inputs->names[i], inputs->bytes,
+							 inputs->size)
+				      : pm_import(reading, inputs->names[i]));
 		if (err)
 			return err;
 	}
 	if (reading->profile->events.count)
 		return NULL;
-	return pm_error_new(PM_ERROR_NOT_FOUND, "%s: has no event %s; choose from %.*s", paths[0],
-			    reading->options.event, (int)reading->unselected_events.count,
+	return pm_error_new(PM_ERROR_NOT_FOUND, "%s: has no event %s; choose from %.*s",
+			    inputs->names[0], reading->options.event,
+			    (int)reading->unselected_events.count,
 			    (const char *)reading->unselected_events.at);
 }
 
@@ -66,13 +82,12 @@ static bool narrows(const struct pm_read_options *options)
 	       options->focus || options->ignore;
 }
 
-static struct pm_error *read_profile(struct pm_reading *reading, const char *const *paths,
-				     size_t count)
+static struct pm_error *read_profile(struct pm_reading *reading, const struct inputs *inputs)
 {
 	PM_CLEANUP(pm_filter_deinit) struct pm_filter filter = { 0 };
 	struct pm_error *err;
 	if ((err = pm_filter_init(&filter, &reading->options)) || (err = reading_init(reading)) ||
-	    (err = read_inputs(reading, paths, count)))
+	    (err = read_inputs(reading, inputs)))
 		return err;
 	struct pm_profile *profile = reading->profile;
 	pm_tallies_merge(profile, reading->pool, reading->tallies, pm_pool_size(reading->pool));
@@ -85,22 +100,37 @@ static struct pm_error *read_profile(struct pm_reading *reading, const char *con
 		return err;
 	pm_profile_total(profile);
 	if (!profile->rows.count && narrows(&reading->options))
-		pm_profile_warn(profile, "%s: the selection leaves no samples; widen it", paths[0]);
+		pm_profile_warn(profile, "%s: the selection leaves no samples; widen it",
+				inputs->names[0]);
 	pm_assess_trust(profile, reading->options.stitch);
+	return NULL;
+}
+
+static struct pm_error *read_new(const struct inputs *inputs, const struct pm_read_options *options,
+				 struct pm_profile **out)
+{
+	pm_out_of_memory = false;
+	*out = NULL;
+	if (!inputs->count)
+		return pm_error_new(PM_ERROR_ARGUMENT, "no input; give at least one path");
+	PM_CLEANUP(reading_deinit) struct pm_reading reading = { 0 };
+	struct pm_error *err = pm_options_copy(&reading.options, sizeof reading.options, options);
+	if (err || (err = pm_error_settle(read_profile(&reading, inputs))))
+		return err;
+	*out = PM_TAKE(reading.profile);
 	return NULL;
 }
 
 struct pm_error *pm_profile_read(const char *const *paths, size_t count,
 				 const struct pm_read_options *options, struct pm_profile **out)
 {
-	pm_out_of_memory = false;
-	*out = NULL;
-	if (!count)
-		return pm_error_new(PM_ERROR_ARGUMENT, "no input; give at least one path");
-	PM_CLEANUP(reading_deinit) struct pm_reading reading = { 0 };
-	struct pm_error *err = pm_options_copy(&reading.options, sizeof reading.options, options);
-	if (err || (err = pm_error_settle(read_profile(&reading, paths, count))))
-		return err;
-	*out = PM_TAKE(reading.profile);
-	return NULL;
+	return read_new(&(struct inputs){ .names = paths, .count = count }, options, out);
+}
+
+struct pm_error *pm_profile_read_memory(const void *bytes, size_t size,
+					const struct pm_read_options *options,
+					struct pm_profile **out)
+{
+	const char *name = "the input in memory";
+	return read_new(&(struct inputs){ &name, 1, bytes ?: "", size }, options, out);
 }

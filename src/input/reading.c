@@ -24,6 +24,10 @@ uint32_t pm_reading_thread(const struct pm_reading *reading, struct pm_thread th
 	if (thread.pid != -1 || thread.tid != -1)
 		pm_table_id(&reading->censuses[pm_worker()].threads,
 			    (struct pm_thread_id){ thread.pid, thread.tid });
+	if (!thread.labels && reading->labeller.wanted)
+		thread.labels =
+			pm_make_labels(&reading->labeller, &thread, &(struct pm_sample_facts){ 0 });
+	thread.comm = reading->labeller.drops_comm ? pm_empty : thread.comm;
 	if (!reading->options.timeline) {
 		thread.cpu = -1;
 		if (!reading->options.keep_threads)

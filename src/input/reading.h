@@ -5,6 +5,7 @@
 #define PM_INPUT_READING_H
 
 #include "base/input.h"
+#include "input/labels.h"
 #include "object/binary.h"
 #include "object/kernel.h"
 #include "profile/selection.h"
@@ -28,6 +29,7 @@ struct pm_census {
 struct pm_reading {
 	struct pm_read_options options;
 	struct pm_selection selection;
+	struct pm_labeller labeller;
 	struct pm_profile *profile;
 	struct pm_pool *pool;
 	struct pm_tally *tallies;   // by worker
@@ -40,6 +42,7 @@ struct pm_reading {
 	size_t input_count;
 
 	// The current input.
+	uint32_t input_number;
 	struct pm_source *source;
 	const char *format;
 	PM_VECTOR(uint32_t) own_events;
@@ -63,7 +66,7 @@ static inline uint64_t pm_reading_time(const struct pm_reading *reading, struct 
 {
 	census->times.first = PM_MIN(census->times.first, time);
 	census->times.last = PM_MAX(census->times.last, time);
-	return reading->options.timeline ? time : 0;
+	return reading->options.timeline || reading->profile->has_time_label ? time : 0;
 }
 
 // Adds to the profile's summary. The counts of threads and, unless given, the times come from the

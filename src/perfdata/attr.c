@@ -13,6 +13,7 @@ enum flag {
 	EXCLUDE_KERNEL = 5,
 	FREQ = 10,
 	SAMPLE_ID_ALL = 18,
+	COMM_EXEC = 24,
 	USE_CLOCKID = 25,
 	WRITE_BACKWARD = 27,
 	DEFER_CALLCHAIN = 38,
@@ -49,6 +50,7 @@ static struct pm_attr take_attr(struct pm_cursor *c)
 	attr.excludes_kernel = has_flag(flags, c->swap, EXCLUDE_KERNEL);
 	attr.has_rate = has_flag(flags, c->swap, FREQ);
 	attr.has_trailer = has_flag(flags, c->swap, SAMPLE_ID_ALL);
+	attr.marks_exec = has_flag(flags, c->swap, COMM_EXEC);
 	attr.own_clock = has_flag(flags, c->swap, USE_CLOCKID);
 	attr.monotonic_clock = attr.own_clock && clock == CLOCK_MONOTONIC;
 	attr.backward = has_flag(flags, c->swap, WRITE_BACKWARD);
@@ -104,8 +106,8 @@ struct pm_trailer pm_take_trailer(const struct pm_attrs *attrs, struct pm_cursor
 {
 	const uint64_t fields = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
 				PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
-	struct pm_trailer trailer = { 0 };
 	const struct pm_attr *attr = attr_of_trailer(attrs, body);
+	struct pm_trailer trailer = { .attr = attr };
 	if (!attr || !attr->has_trailer)
 		return trailer;
 	size_t size = (size_t)__builtin_popcountll(attr->sample_type & fields) * sizeof(uint64_t);

@@ -20,7 +20,7 @@ struct pm_attr {
 	uint64_t sample_type, read_format, branch_sample_type, user_registers, interrupt_registers;
 	uint32_t stack_dump_size, max_stack;
 	bool has_rate, inherit, has_trailer, own_clock, monotonic_clock, backward, defers_chains;
-	bool excludes_user, excludes_kernel;
+	bool excludes_user, excludes_kernel, marks_exec;
 	bool branch_counters; // its own or its group's
 
 	const char *name;
@@ -44,6 +44,7 @@ struct pm_trailer {
 	int32_t pid, tid;
 	uint64_t time;
 	bool has_time;
+	const struct pm_attr *attr; // NULL if there is none
 };
 
 // attr holds a perf_event_attr of any size, and ids the 64-bit ids of its event.

@@ -1,5 +1,7 @@
 #include "perfdata/changes.h"
 
+#include <sys/mman.h>
+
 bool pm_record_is_change(const struct pm_record *record)
 {
 	switch (record->type) {
@@ -29,7 +31,8 @@ static void take_range(struct pm_change *change, uint64_t start, uint64_t size)
 	change->end = start + PM_MIN(size, UINT64_MAX - start);
 }
 
-static void take_identity(struct pm_record *record, struct pm_file_key *key)
+static void take_identity(struct pm_record *record, struct pm_file_key *key,
+			  struct pm_change *change)
 {
 	struct pm_cursor *c = &record->body;
 	if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
@@ -42,7 +45,8 @@ static void take_identity(struct pm_record *record, struct pm_file_key *key)
 		key->inode.number = pm_take_u64(c);
 		key->inode.generation = pm_take_u64(c);
 	}
-	pm_take(c, 2, sizeof(uint32_t)); // protection, flags
+	change->access = pm_take_u32(c) & (PROT_READ | PROT_WRITE | PROT_EXEC);
+	change->access |= pm_take_u32(c) & MAP_SHARED ? PM_ACCESS_SHARED : 0;
 }
 
 static void take_map(struct pm_files *files, struct pm_record *record, struct pm_change *change)
@@ -55,7 +59,7 @@ static void take_map(struct pm_files *files, struct pm_record *record, struct pm
 	change->offset = pm_take_u64(c);
 	struct pm_file_key key = { 0 };
 	if (record->type == PERF_RECORD_MMAP2)
-		take_identity(record, &key);
+		take_identity(record, &key, change);
 	take_path(files, c, &key, change);
 	if (pm_cpu_mode(record) == PERF_RECORD_MISC_KERNEL || change->pid == -1)
 		change->kind = PM_CHANGE_KERNEL_MAP;

@@ -16,10 +16,13 @@ enum pm_change_kind {
 	PM_CHANGE_LISTED_TASK, // a fork that perf made up for a task that was already running
 };
 
+#define PM_ACCESS_SHARED 0x80
+
 // A moment is a time or, in a recording without times, a count of the samples before.
 struct pm_change {
 	uint64_t moment;
-	uint32_t kind;
+	uint16_t kind;
+	uint8_t access; // of a map: PROT_READ and so on, and PM_ACCESS_SHARED
 	int32_t pid, tid;
 	uint32_t file;
 	union {

@@ -139,8 +139,6 @@ void pm_build_dialect_stack(struct pm_stack_builder *builder,
 		pm_build_stack(builder, sample->fields, context);
 		return;
 	}
-	builder->count = builder->unwound.count = 0;
-	builder->stop = 0;
-	builder->resolver.time = sample->fields->time;
+	pm_stack_begin(builder, sample->fields);
 	add_stored_stack(builder, sample, context);
 }

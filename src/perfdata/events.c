@@ -12,7 +12,20 @@ static bool is_selected(const struct pm_attrs *attrs, const struct pm_attr *attr
 	return pm_event_is_variant(attr->name, wanted);
 }
 
-static struct pm_error *bind(struct pm_reading *reading, struct pm_attr *attr)
+static void name_as_converter(struct pm_strings *strings, const struct pm_attrs *attrs,
+			      const struct pm_attr *attr, struct pm_event *event)
+{
+	const char *name = attr->name;
+	PM_EACH(other, &attrs->list)
+		if (other->name_origin == PM_UNNAMED)
+			name = pm_intern_format(strings, "event_%td", attr - attrs->list.at);
+	event->pprof_count_type = pm_intern_format(strings, "%s_sample", name);
+	event->pprof_type = pm_intern_format(strings, "%s_event", name);
+	event->unit = pm_intern(strings, "count");
+}
+
+static struct pm_error *bind(struct pm_reading *reading, const struct pm_attrs *attrs,
+			     struct pm_attr *attr)
 {
 	struct pm_event event = {
 		.name = attr->name,
@@ -22,6 +35,11 @@ static struct pm_error *bind(struct pm_reading *reading, struct pm_attr *attr)
 		.call_graph = pm_attr_call_graph(attr),
 		.stack_dump_size = attr->stack_dump_size,
 	};
+	if (reading->options.layout == PM_AS_CONVERTER) {
+		name_as_converter(&reading->profile->strings, attrs, attr, &event);
+		if (!reading->inherited_events)
+			reading->profile->default_event = reading->profile->events.count;
+	}
 	return pm_reading_check_fields(reading, attr->sample_type & PERF_SAMPLE_TIME,
 				       attr->sample_type & PERF_SAMPLE_CPU)
 		       ?: pm_reading_add_event(reading, event, &attr->event);
@@ -42,7 +60,7 @@ struct pm_error *pm_bind_events(struct pm_scan *scan)
 	while (!err && scan->bound_attrs < attrs->list.count) {
 		struct pm_attr *attr = &attrs->list.at[scan->bound_attrs++];
 		if (is_selected(attrs, attr, reading->selection.event))
-			err = bind(reading, attr);
+			err = bind(reading, attrs, attr);
 		else
 			attr->event = pm_reading_skip_event(reading, attr->name);
 	}

@@ -49,6 +49,8 @@ static struct pm_build_id build_id_of(const struct pm_files *files, const struct
 {
 	const struct pm_listed_id *listed = pm_table_find(&files->metadata->build_ids, listed_path);
 	const struct pm_path_holder *holder = pm_table_find(&files->holders, path_key(key));
+	if (listed && listed->given && !key->build_id.size)
+		return listed->id;
 	// The other recorders go by path, and HiPerf gives one file several inodes.
 	if (listed && !listed->ambiguous && files->metadata->dialect.kind)
 		return listed->id;
@@ -95,6 +97,9 @@ static struct pm_build_id examine(const struct pm_files *files, struct pm_mapped
 {
 	const struct pm_file_key *key = &mapped->key;
 	struct pm_build_id id = build_id_of(files, key, key->path);
+	const struct pm_listed_id *entry = pm_table_find(&files->metadata->build_ids, key->path);
+	if (entry && entry->given)
+		return id;
 	struct pm_listed_file listed = pm_examine_listed_file(
 		files->finder, files->metadata->source, key->path, &key->inode, &id);
 	mapped->written_ns = listed.written_ns;
@@ -154,6 +159,15 @@ struct pm_image *pm_ksymbol_image(struct pm_files *files, uint32_t file, uint64_
 	struct pm_image_key key = { .path = files->mapped.at[file].key.path,
 				    .anchor = start,
 				    .kind = PM_IMAGE_KSYMBOL };
+	return image_for(files, key, -1);
+}
+
+struct pm_image *pm_data_image(struct pm_files *files, uint32_t file)
+{
+	const struct pm_file_key *mapped = &files->mapped.at[file].key;
+	struct pm_image_key key = { .path = mapped->path,
+				    .build_id = build_id_of(files, mapped, mapped->path),
+				    .kind = PM_IMAGE_DATA };
 	return image_for(files, key, -1);
 }
 

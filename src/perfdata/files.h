@@ -31,11 +31,12 @@ struct pm_path_holder {
 	uint32_t file;
 };
 
-// Set profile, finder and metadata, and zero the rest.
+// Set the members above the tables, and zero the rest.
 struct pm_files {
 	struct pm_profile *profile;
 	const struct pm_finder *finder;
 	const struct pm_metadata *metadata;
+	bool keeps_data; // mappings that hold no code have images too
 	PM_TABLE(struct pm_mapped_file) mapped;
 	PM_TABLE(struct pm_path_holder) holders;
 };
@@ -53,6 +54,7 @@ struct pm_image *pm_file_image(struct pm_files *files, uint32_t file, int32_t pi
 struct pm_image *pm_kernel_image(struct pm_files *files, uint32_t file, uint64_t start,
 				 uint64_t offset);
 struct pm_image *pm_ksymbol_image(struct pm_files *files, uint32_t file, uint64_t start);
+struct pm_image *pm_data_image(struct pm_files *files, uint32_t file);
 struct pm_image *pm_generated_image(struct pm_files *files, int32_t pid, uint64_t born);
 
 static inline bool pm_is_kernel_path(const char *path)

@@ -34,6 +34,41 @@ static void apply_fork(struct pm_history *history, const struct pm_change *chang
 				change->moment, birth_time(history, change));
 }
 
+// perf_data_converter also takes a main thread's new name for an exec where the kernel may not
+// have marked it.
+static bool starts_run(const struct pm_history *history, const struct pm_change *change)
+{
+	const struct pm_process *process = pm_table_find(&history->processes, change->pid);
+	bool marked = false;
+	PM_EACH(attr, &history->files->metadata->attrs.list)
+		marked |= attr->marks_exec;
+	return change->pid == change->tid &&
+	       (change->kind == PM_CHANGE_EXEC || !marked || !process || !process->has_mapped);
+}
+
+static void apply_comm(struct pm_history *history, const struct pm_change *change)
+{
+	enum pm_layout layout = history->files->profile->layout;
+	bool clears = change->kind == PM_CHANGE_EXEC && layout != PM_AS_CONVERTER;
+	bool restarts = !clears && layout != PM_BY_OBJECT && starts_run(history, change);
+	struct pm_process *process =
+		clears || restarts ? pm_table_get(&history->processes, change->pid) : NULL;
+	if (process && clears)
+		pm_process_exec(process, change->moment, birth_time(history, change));
+	else if (process)
+		pm_process_restart(process, change->moment);
+	set_name(history, change->tid, change->moment, change->comm);
+}
+
+// perf_data_converter tells the kernel's maps by their pid alone.
+static struct pm_process *owner_of_kernel_map(struct pm_history *history,
+					      const struct pm_change *change)
+{
+	return history->files->profile->layout != PM_BY_OBJECT && change->pid > 0
+		       ? pm_table_get(&history->processes, change->pid)
+		       : &history->kernel;
+}
+
 static void apply(struct pm_history *history, const struct pm_change *change)
 {
 	struct pm_mapper mapper = { history->files, &history->spaces, history->moments_are_times };
@@ -45,18 +80,16 @@ static void apply(struct pm_history *history, const struct pm_change *change)
 			pm_process_map(process, &mapper, change);
 		break;
 	case PM_CHANGE_EXEC:
-		if ((process = pm_table_get(&history->processes, change->pid)))
-			pm_process_exec(process, change->moment, birth_time(history, change));
-		__attribute__((fallthrough));
 	case PM_CHANGE_RENAME:
-		set_name(history, change->tid, change->moment, change->comm);
+		apply_comm(history, change);
 		break;
 	case PM_CHANGE_FORK:
 	case PM_CHANGE_LISTED_TASK:
 		apply_fork(history, change);
 		break;
 	default:
-		pm_kernel_map(&history->kernel, &mapper, change);
+		if ((process = owner_of_kernel_map(history, change)))
+			pm_kernel_map(process, &mapper, change);
 	}
 }
 
@@ -64,6 +97,7 @@ static void apply(struct pm_history *history, const struct pm_change *change)
 static bool goes_first(const struct pm_history *history, const struct pm_change *change)
 {
 	return change->kind == PM_CHANGE_KERNEL_MAP && !history->kernel.versions.count &&
+	       (history->files->profile->layout == PM_BY_OBJECT || change->pid <= 0) &&
 	       pm_is_kernel_path(history->files->mapped.at[change->file].key.path);
 }
 
@@ -126,6 +160,8 @@ struct pm_context pm_history_at(const struct pm_history *history, int32_t pid, i
 		spaces_at(pm_table_find(&history->processes, pid), moment, &context);
 	context.user = user.space;
 	context.before_exec = user.before_exec;
+	context.run_start = user.run_start;
+	context.main_mapping = user.main_mapping;
 	const struct pm_task *task = pm_table_find(&history->tasks, tid);
 	const struct pm_name_version *name =
 		task ? version_at(&task->names, moment, &context) : NULL;

@@ -36,6 +36,8 @@ struct pm_context {
 	uint64_t since, last;
 	const char *comm; // NULL if unknown
 	pm_space kernel, user, before_exec;
+	uint64_t run_start;
+	uint32_t main_mapping;
 };
 
 // Applies the waiting changes up to horizon. Samples up to there may be resolved at any time from

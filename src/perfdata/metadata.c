@@ -19,6 +19,7 @@ void pm_metadata_deinit(struct pm_metadata *metadata)
 	pm_attrs_deinit(&metadata->attrs);
 	pm_dialect_deinit(&metadata->dialect);
 	pm_table_deinit(&metadata->build_ids);
+	pm_table_deinit(&metadata->cgroups);
 	free(metadata->type_names.at);
 }
 
@@ -56,7 +57,7 @@ void pm_metadata_list_build_id(struct pm_metadata *metadata, const char *path,
 			       struct pm_build_id id, bool in_kernel)
 {
 	struct pm_listed_id *listed = pm_table_get(&metadata->build_ids, path);
-	if (!listed || !id.size)
+	if (!listed || !id.size || listed->given)
 		return;
 	listed->ambiguous |= listed->id.size && !pm_build_id_equal(&listed->id, &id);
 	listed->id = id;
@@ -65,6 +66,28 @@ void pm_metadata_list_build_id(struct pm_metadata *metadata, const char *path,
 	if (pm_starts_with(path, PM_KERNEL_PATH) ||
 	    (is_vmlinux && !metadata->source->kernel_build_id.size))
 		metadata->source->kernel_build_id = id;
+}
+
+struct pm_error *pm_metadata_give_build_ids(struct pm_metadata *metadata, const char *const *pairs)
+{
+	for (; pairs && *pairs; pairs++) {
+		const char *equals = strrchr(*pairs, '=');
+		struct pm_build_id id;
+		if (!equals ||
+		    !pm_build_id_parse((struct pm_text){ equals + 1, strlen(equals + 1) }, &id) ||
+		    !id.size)
+			return pm_error_new(
+				PM_ERROR_ARGUMENT,
+				"--build-id %s: is not PATH=HEX; write it as in /bin/app=4fa2",
+				*pairs);
+		const char *path =
+			pm_intern_bytes(metadata->strings, *pairs, (size_t)(equals - *pairs));
+		pm_metadata_list_build_id(metadata, path, id, false);
+		struct pm_listed_id *listed = pm_table_get(&metadata->build_ids, path);
+		if (listed)
+			listed->given = true;
+	}
+	return NULL;
 }
 
 static void add_build_ids(struct pm_metadata *metadata, struct pm_cursor *c)
@@ -238,6 +261,10 @@ bool pm_metadata_add_record(struct pm_metadata *metadata, const struct pm_record
 		pm_metadata_add_type_names(metadata, c);
 	} else if (record->type == PM_RECORD_BUILD_ID) {
 		add_build_id(metadata, *record);
+	} else if (record->type == PERF_RECORD_CGROUP) {
+		struct pm_cgroup *cgroup = pm_table_get(&metadata->cgroups, pm_take_u64(&c));
+		if (cgroup)
+			cgroup->path = take_field(metadata, &c, pm_left(&c));
 	} else if (record->type == PM_RECORD_EVENT_UPDATE) {
 		add_update(metadata, c);
 	} else if (record->type == PM_RECORD_FEATURE) {

@@ -3,6 +3,7 @@
 #ifndef PM_PERFDATA_METADATA_H
 #define PM_PERFDATA_METADATA_H
 
+#include "base/error.h"
 #include "perfdata/attr.h"
 #include "perfdata/dialect.h"
 
@@ -24,6 +25,12 @@ struct pm_listed_id {
 	const char *key; // the interned path
 	struct pm_build_id id;
 	bool ambiguous; // the path is listed with several ids
+	bool given;	// by the caller, so that it stands whatever perf lists
+};
+
+struct pm_cgroup {
+	uint64_t key; // its id
+	const char *path;
 };
 
 struct pm_type_name {
@@ -41,6 +48,7 @@ struct pm_metadata {
 	bool has_thread_files; // a directory's data.0, data.1, ...
 	bool has_clock_data;
 	PM_TABLE(struct pm_listed_id) build_ids;
+	PM_TABLE(struct pm_cgroup) cgroups;
 	PM_VECTOR(struct pm_type_name) type_names;
 };
 
@@ -56,6 +64,9 @@ const char *pm_metadata_take_string(struct pm_metadata *metadata, struct pm_curs
 // path is interned.
 void pm_metadata_list_build_id(struct pm_metadata *metadata, const char *path,
 			       struct pm_build_id id, bool in_kernel);
+
+// pairs is as in struct pm_read_options. Call this before anything is listed.
+struct pm_error *pm_metadata_give_build_ids(struct pm_metadata *metadata, const char *const *pairs);
 
 bool pm_metadata_wants_feature(uint64_t feature);
 void pm_metadata_add_feature(struct pm_metadata *metadata, uint64_t feature, struct pm_cursor body);

@@ -11,6 +11,7 @@ static void scan_deinit(struct pm_scan *scan)
 	for (size_t i = 0; scan->workers && i < pm_pool_size(scan->shared.reading->pool); i++)
 		pm_worker_deinit(&scan->workers[i]);
 	free(scan->workers);
+	free(scan->losses.list.at);
 	pm_table_deinit(&scan->batch.totals.table);
 	pm_table_deinit(&scan->totals.table);
 	pm_files_deinit(&scan->files);
@@ -27,8 +28,9 @@ static void describe(const struct pm_scan *scan)
 	pm_reading_describe(
 		scan->shared.reading,
 		(struct pm_summary){
-			.format = pm_dialect_name(&metadata->dialect),
-			.layout = scan->container.layout,
+			.format = metadata->source->processed ? NULL
+							      : pm_dialect_name(&metadata->dialect),
+			.layout = metadata->source->processed ? NULL : scan->container.layout,
 			.hostname = metadata->source->hostname,
 			.kernel_release = metadata->source->kernel_release,
 			.arch = metadata->arch,
@@ -62,6 +64,13 @@ static void warn_of_losses(const struct pm_losses *losses, struct pm_profile *pr
 			name);
 }
 
+static void publish_runs(struct pm_scan *scan)
+{
+	for (size_t i = 1; i < pm_pool_size(scan->shared.reading->pool); i++)
+		pm_runs_join(&scan->workers->runs, &scan->workers[i].runs);
+	pm_runs_publish(&scan->workers->runs, &scan->shared.history);
+}
+
 static int64_t saved_time(const struct pm_container *container)
 {
 	int64_t saved = 0;
@@ -82,7 +91,9 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 		.shared.history.files = &scan.files,
 		.files = { .profile = profile,
 			   .finder = &reading->finder,
-			   .metadata = &scan.shared.metadata },
+			   .metadata = &scan.shared.metadata,
+			   .keeps_data = reading->options.data_addresses ||
+					 profile->layout != PM_BY_OBJECT },
 		.workers = PM_NEW(struct pm_worker, pm_pool_size(reading->pool)),
 	};
 	struct pm_source *source = reading->source;
@@ -90,7 +101,9 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 		return pm_error_memory();
 	pm_metadata_init(&scan.shared.metadata, &profile->strings, source);
 	struct pm_error *err =
-		pm_container_open(&scan.container, input, &scan.shared.metadata, profile);
+		pm_metadata_give_build_ids(&scan.shared.metadata, reading->options.build_ids)
+			?: pm_container_open(&scan.container, input, &scan.shared.metadata,
+					     profile);
 	if (err)
 		return err;
 	source->saved_unix_ns = saved_time(&scan.container);
@@ -99,6 +112,8 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 	if (!scan.shared.metadata.attrs.list.count)
 		return pm_error_damaged(source->name, "it lists no events");
 	pm_stitcher_finish(&stitcher, reading->tallies);
+	pm_add_lost_frames(&scan);
+	publish_runs(&scan);
 	describe(&scan);
 	profile->from_other_recorder |= scan.shared.metadata.dialect.kind != PM_DIALECT_LINUX;
 	warn_of_losses(&scan.losses, profile, source->name);

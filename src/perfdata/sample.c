@@ -65,26 +65,39 @@ static void take_user_state(struct pm_cursor *c, struct pm_sample_record *sample
 	user->stack_room = size ?: UINT64_MAX;
 }
 
-// No output needs these yet, but a sample that lacks room for them is damaged.
-static void skip_last_fields(const struct pm_attr *attr, struct pm_cursor *c)
+PM_INLINE struct pm_sample_details take_details(const struct pm_attr *attr, struct pm_cursor *c)
 {
 	uint64_t type = attr->sample_type;
-	take_if(c, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT));
-	pm_take(c, count_of(type & (PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION)), WORD);
+	uint64_t weight = take_if(c, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT));
+	bool in_parts = type & PERF_SAMPLE_WEIGHT_STRUCT;
+	struct pm_sample_details details = {
+		.cache_latency = in_parts ? (uint32_t)weight : 0,
+		.total_latency = in_parts ? (uint16_t)(weight >> 32) : weight,
+	};
+	details.data_source = take_if(c, type & PERF_SAMPLE_DATA_SRC);
+	take_if(c, type & PERF_SAMPLE_TRANSACTION);
 	if (take_if(c, type & PERF_SAMPLE_REGS_INTR))
 		pm_take(c, count_of(attr->interrupt_registers), WORD);
-	pm_take(c,
-		count_of(type & (PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP |
-				 PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE)),
-		WORD);
+	take_if(c, type & PERF_SAMPLE_PHYS_ADDR);
+	details.cgroup = take_if(c, type & PERF_SAMPLE_CGROUP);
+	details.data_page_size = take_if(c, type & PERF_SAMPLE_DATA_PAGE_SIZE);
+	details.code_page_size = take_if(c, type & PERF_SAMPLE_CODE_PAGE_SIZE);
 	pm_take(c, take_if(c, type & PERF_SAMPLE_AUX), 1);
+	return details;
+}
+
+struct pm_sample_details pm_sample_details(const struct pm_sample_record *sample)
+{
+	struct pm_cursor c = sample->last_fields;
+	return take_details(sample->attr, &c);
 }
 
 // Returns how many bytes are left over, or SIZE_MAX if there are too few.
 static size_t take_after_branches(struct pm_cursor c, struct pm_sample_record *sample)
 {
 	take_user_state(&c, sample);
-	skip_last_fields(sample->attr, &c);
+	sample->last_fields = c;
+	take_details(sample->attr, &c);
 	return c.overrun ? SIZE_MAX : pm_left(&c);
 }
 
@@ -117,7 +130,7 @@ bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record
 	sample->pid = type & PERF_SAMPLE_TID ? (int32_t)pm_take_u32(&c) : -1;
 	sample->tid = type & PERF_SAMPLE_TID ? (int32_t)pm_take_u32(&c) : -1;
 	sample->time = take_if(&c, type & PERF_SAMPLE_TIME);
-	take_if(&c, type & PERF_SAMPLE_ADDR);
+	sample->data_address = take_if(&c, type & PERF_SAMPLE_ADDR);
 	take_if(&c, type & PERF_SAMPLE_ID);
 	take_if(&c, type & PERF_SAMPLE_STREAM_ID);
 	sample->cpu = type & PERF_SAMPLE_CPU ? pm_take_u32(&c) : 0;
@@ -135,5 +148,6 @@ bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record
 	if (type & ~(PERF_SAMPLE_BRANCH_STACK - 1ULL) & ~(uint64_t)PERF_SAMPLE_IDENTIFIER)
 		return take_from_branches(c, sample);
 	sample->register_abi = 0;
+	sample->last_fields = c;
 	return !c.overrun;
 }

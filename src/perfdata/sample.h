@@ -11,7 +11,7 @@
 struct pm_sample_record {
 	const struct pm_attr *attr;
 	unsigned cpu_mode;
-	uint64_t ip, time, period;
+	uint64_t ip, time, period, data_address;
 	int32_t pid, tid;
 	uint32_t cpu;
 	struct pm_cursor counters; // see pm_take_counter()
@@ -19,7 +19,13 @@ struct pm_sample_record {
 	struct pm_cursor branches; // from, to and flags, newest first
 	uint64_t register_abi;
 	struct pm_user_state user;
+	struct pm_cursor last_fields; // see pm_sample_details()
 	struct pm_cursor server_pids; // only set with PM_SAMPLE_SERVER_PIDS
+};
+
+// The fields that only labels show.
+struct pm_sample_details {
+	uint64_t cache_latency, total_latency, data_source, cgroup, data_page_size, code_page_size;
 };
 
 // One event's running total, from a sample that reads its group.
@@ -30,6 +36,7 @@ struct pm_counter {
 // Returns false if the record is too short for its fields.
 bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record,
 		      struct pm_sample_record *sample);
+struct pm_sample_details pm_sample_details(const struct pm_sample_record *sample);
 // Takes the next of sample->counters.
 bool pm_take_counter(struct pm_sample_record *sample, struct pm_counter *counter);
 

@@ -20,7 +20,8 @@ static void choose_order(struct pm_scan *scan)
 {
 	const struct pm_attrs *attrs = &scan->shared.metadata.attrs;
 	// The other recorders mean their records in that order, and write no rounds.
-	bool timed = scan->shared.metadata.dialect.kind == PM_DIALECT_LINUX;
+	bool timed = scan->shared.metadata.dialect.kind == PM_DIALECT_LINUX &&
+		     !scan->shared.metadata.source->processed;
 	scan->waits_for_end |= !timed;
 	PM_EACH(attr, &attrs->list) {
 		timed &= attr->has_trailer && attr->sample_type & PERF_SAMPLE_TIME;
@@ -111,13 +112,36 @@ static bool note_change(struct pm_scan *scan, struct pm_record record)
 	return true;
 }
 
+static void list_loss(struct pm_scan *scan, uint32_t type, struct pm_trailer trailer,
+		      uint64_t count)
+{
+	// Those that perf counts at its exit have no time.
+	uint64_t time = trailer.time ?: scan->sample_times.last;
+	pm_push(&scan->losses.list,
+		(struct pm_loss){
+			.count = count,
+			.time = time,
+			.moment =
+				scan->shared.history.moments_are_times ? time : scan->sample_count,
+			.position = scan->sample_count,
+			.pid = trailer.pid,
+			.tid = trailer.tid,
+			.attr = (uint32_t)(trailer.attr - scan->shared.metadata.attrs.list.at),
+			.record_type = type,
+		});
+}
+
 static bool note_loss(struct pm_scan *scan, struct pm_record record)
 {
 	struct pm_losses *losses = &scan->losses;
 	struct pm_trailer trailer = pm_take_trailer(&scan->shared.metadata.attrs, &record.body);
 	if (record.type == PERF_RECORD_LOST)
-		pm_take_u64(&record.body); // id
+		trailer.attr =
+			pm_attr_with_id(&scan->shared.metadata.attrs, pm_take_u64(&record.body));
 	uint64_t count = pm_take_u64(&record.body);
+	if (scan->shared.reading->options.lost_frames && count && trailer.attr &&
+	    !(record.misc & PM_MISC_LOST_TO_FILTER))
+		list_loss(scan, record.type, trailer, count);
 	if (record.type == PERF_RECORD_LOST)
 		losses->records += count;
 	else if (record.misc & PM_MISC_LOST_TO_FILTER)
@@ -172,7 +196,8 @@ static bool note_other(struct pm_scan *scan, const struct pm_record *record)
 static bool changes_what_workers_read(const struct pm_record *record)
 {
 	return record->type == PM_RECORD_ATTR || record->type == PM_RECORD_FEATURE ||
-	       record->type == PM_RECORD_BUILD_ID || record->type == PM_RECORD_CALLCHAIN_DEFERRED;
+	       record->type == PM_RECORD_BUILD_ID || record->type == PM_RECORD_CALLCHAIN_DEFERRED ||
+	       record->type == PERF_RECORD_CGROUP;
 }
 
 static struct pm_error *note_record(void *context, const struct pm_record *record)

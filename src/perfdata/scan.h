@@ -14,6 +14,7 @@ struct pm_losses {
 	uint64_t samples;  // dropped by the hardware
 	uint64_t throttles, of_unknown_events;
 	bool hardware_trace, unlisted_maps;
+	PM_VECTOR(struct pm_loss) list; // only for frames of lost samples
 };
 
 struct pm_scan {
@@ -37,6 +38,8 @@ struct pm_scan {
 };
 
 struct pm_error *pm_scan_run(struct pm_scan *scan);
+// Counts the lost samples, each with the one frame [lost]. Workers must be done.
+void pm_add_lost_frames(struct pm_scan *scan);
 // Gives the attrs that are new their events in the profile. Workers must be drained.
 struct pm_error *pm_bind_events(struct pm_scan *scan);
 

@@ -1,7 +1,7 @@
 #include "perfdata/stack.h"
 
 // A record's addresses, a deferred chain's, the unwound ones, and a few of our own.
-#define MAX_SITES (2 * PM_MAX_RECORD_SIZE / sizeof(uint64_t) + PM_MAX_UNWOUND + 4)
+#define MAX_SITES (2 * PM_MAX_RECORD_SIZE / sizeof(uint64_t) + PM_MAX_UNWOUND + 5)
 
 enum side {
 	KERNEL,
@@ -216,14 +216,30 @@ static void add_user_chain(struct pm_stack_builder *builder, const struct pm_sam
 	add_callers(builder, space, part);
 }
 
+void pm_stack_begin(struct pm_stack_builder *builder, const struct pm_sample_record *sample)
+{
+	builder->count = builder->unwound.count = 0;
+	builder->stop = 0;
+	builder->resolver.time = sample->time;
+}
+
+void pm_stack_add_data(struct pm_stack_builder *builder, const struct pm_context *context,
+		       uint64_t address)
+{
+	struct pm_resolver *resolver = &builder->resolver;
+	memmove(builder->sites + 1, builder->sites, builder->count++ * sizeof *builder->sites);
+	builder->sites[1] =
+		pm_tally_site(resolver->tally, builder->leaf.image, builder->leaf.offset);
+	bool in_user = pm_space_find(resolver->spaces, context->user, address);
+	builder->leaf = pm_locate(resolver, in_user ? context->user : context->kernel, address);
+}
+
 void pm_build_stack(struct pm_stack_builder *builder, const struct pm_sample_record *sample,
 		    const struct pm_context *context)
 {
 	enum side side = side_of_sample(builder, sample, context);
 	struct chain chain = split_chain(builder, sample, side);
-	builder->count = builder->unwound.count = 0;
-	builder->stop = 0;
-	builder->resolver.time = sample->time;
+	pm_stack_begin(builder, sample);
 	builder->resolver.arch = builder->arches[sample->register_abi == PERF_SAMPLE_REGS_ABI_64];
 
 	if (side == ELSEWHERE)
@@ -248,8 +264,13 @@ struct pm_leaf pm_intern_callers(struct pm_stack_builder *builder)
 	struct pm_tally *tally = builder->resolver.tally;
 	size_t count = builder->count;
 	if (builder->stop) {
-		uint64_t image = count > 1 ? tally->sites.at[builder->sites[count - 1]].key.image
-					   : builder->leaf.image;
+		struct pm_site_key last =
+			count > 1 ? tally->sites.at[builder->sites[count - 1]].key : builder->leaf;
+		uint64_t image =
+			pm_site_mapping(last)
+				? pm_site_image(builder->resolver.binaries->finder->profile, last)
+					  ->id
+				: last.image;
 		builder->sites[count++] = pm_tally_site(tally, PM_TRUNCATED_IMAGE,
 							pm_stop_offset(builder->stop, image));
 	}

@@ -29,6 +29,16 @@ void pm_stack_builder_deinit(struct pm_stack_builder *builder);
 
 void pm_build_stack(struct pm_stack_builder *builder, const struct pm_sample_record *sample,
 		    const struct pm_context *context);
+// The same by perf_data_converter's rules. exact includes its step back from the user code that the
+// kernel interrupted.
+void pm_build_converter_stack(struct pm_stack_builder *builder,
+			      const struct pm_sample_record *sample,
+			      const struct pm_context *context, bool exact);
+// Starts a stack with no frames.
+void pm_stack_begin(struct pm_stack_builder *builder, const struct pm_sample_record *sample);
+// Puts a data address inside the innermost frame.
+void pm_stack_add_data(struct pm_stack_builder *builder, const struct pm_context *context,
+		       uint64_t address);
 // Adds the next frame towards the root.
 void pm_stack_add(struct pm_stack_builder *builder, pm_space space, uint64_t address, unsigned use);
 // Interns the last stack's callers, under a root that says why it stops if it does.

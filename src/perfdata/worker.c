@@ -23,6 +23,7 @@ static bool start(struct pm_worker *worker, const struct pm_shared *shared)
 void pm_worker_deinit(struct pm_worker *worker)
 {
 	pm_stack_builder_deinit(&worker->builder);
+	pm_table_deinit(&worker->runs.table);
 }
 
 static void change_thread(struct pm_worker *worker, const struct pm_shared *shared,
@@ -31,6 +32,12 @@ static void change_thread(struct pm_worker *worker, const struct pm_shared *shar
 	struct pm_strings *strings = &shared->reading->profile->strings;
 	worker->last = thread;
 	worker->context = pm_history_at(&shared->history, thread.pid, thread.tid, moment);
+	if (shared->reading->profile->layout != PM_BY_OBJECT)
+		thread.run = worker->last.run =
+			(struct pm_run_key){ worker->context.run_start, thread.pid,
+					     shared->reading->input_number };
+	if (shared->reading->labeller.wanted)
+		thread.labels = pm_make_labels(&shared->reading->labeller, &thread, &worker->facts);
 	// These are perf's names for the idle task and for a thread that it missed.
 	thread.comm = worker->context.comm
 			      ?: thread.tid ? pm_intern_format(strings, ":%d", thread.tid)
@@ -42,7 +49,7 @@ static void change_thread(struct pm_worker *worker, const struct pm_shared *shar
 struct sample {
 	const struct pm_record *record;
 	struct pm_sample_record fields;
-	uint64_t moment;
+	uint64_t moment, position;
 	bool has_stack;
 	struct pm_leaf leaf;
 	uint32_t cut_at; // the stitcher's frame, if the stack waits for it
@@ -53,12 +60,16 @@ static void find_stack(struct pm_worker *worker, const struct pm_shared *shared,
 {
 	struct pm_stack_builder *builder = &worker->builder;
 	const struct pm_sample_record *fields = &sample->fields;
+	const struct pm_read_options *options = &shared->reading->options;
 	if (PM_UNLIKELY(shared->metadata.dialect.kind))
 		pm_build_dialect_stack(
 			builder,
 			&(struct pm_dialect_sample){ &shared->metadata.dialect, &shared->history,
 						     sample->record, fields, sample->moment },
 			&worker->context);
+	else if (PM_UNLIKELY(options->layout != PM_BY_OBJECT))
+		pm_build_converter_stack(builder, fields, &worker->context,
+					 options->layout == PM_AS_CONVERTER);
 	else
 		pm_build_stack(builder, fields, &worker->context);
 	sample->cut_at = 0;
@@ -70,8 +81,35 @@ static void find_stack(struct pm_worker *worker, const struct pm_shared *shared,
 			builder->stop = 0;
 		}
 	}
+	if (PM_UNLIKELY(options->data_addresses) && fields->attr->sample_type & PERF_SAMPLE_ADDR)
+		pm_stack_add_data(builder, &worker->context, fields->data_address);
 	sample->leaf = pm_intern_callers(builder);
 	sample->has_stack = true;
+}
+
+// Returns whether the sample's labels differ from the last one's.
+static bool update_facts(struct pm_worker *worker, const struct pm_shared *shared,
+			 const struct sample *sample)
+{
+	const struct pm_sample_record *fields = &sample->fields;
+	struct pm_sample_details details = pm_sample_details(fields);
+	const struct pm_cgroup *cgroup = pm_table_find(&shared->metadata.cgroups, details.cgroup);
+	struct pm_sample_facts facts = {
+		.process_name =
+			pm_history_at(&shared->history, fields->pid, fields->pid, sample->moment)
+				.comm,
+		.cgroup = cgroup ? cgroup->path : NULL,
+		.code_page_size = details.code_page_size,
+		.data_page_size = details.data_page_size,
+		.data_source = details.data_source,
+		.cache_latency = details.cache_latency,
+		.total_latency = details.total_latency,
+		.cpu_mode = fields->cpu_mode,
+	};
+	pm_keep_shown_facts(&shared->reading->labeller, &facts);
+	bool differ = memcmp(&facts, &worker->facts, sizeof facts) != 0;
+	worker->facts = facts;
+	return differ;
 }
 
 static bool is_selected(struct pm_worker *worker, const struct pm_shared *shared,
@@ -82,7 +120,9 @@ static bool is_selected(struct pm_worker *worker, const struct pm_shared *shared
 	    !pm_ranges_pass(&shared->reading->selection.cpus, fields->cpu))
 		return false;
 	int64_t cpu = fields->attr->sample_type & PERF_SAMPLE_CPU ? (int64_t)fields->cpu : -1;
-	if (fields->tid != worker->last.tid || fields->pid != worker->last.pid ||
+	bool relabelled = PM_UNLIKELY(shared->reading->labeller.wanted) &&
+			  update_facts(worker, shared, sample);
+	if (relabelled || fields->tid != worker->last.tid || fields->pid != worker->last.pid ||
 	    cpu != worker->last.cpu || sample->moment < worker->context.since ||
 	    sample->moment > worker->context.last)
 		change_thread(
@@ -92,6 +132,21 @@ static bool is_selected(struct pm_worker *worker, const struct pm_shared *shared
 	return worker->thread != PM_NO_ID;
 }
 
+// The row of a selected sample, without its stack.
+PM_INLINE struct pm_row_key row_of(struct pm_worker *worker, const struct pm_shared *shared,
+				   const struct sample *sample, uint32_t event)
+{
+	const struct pm_sample_record *fields = &sample->fields;
+	if (PM_UNLIKELY(shared->reading->options.layout != PM_BY_OBJECT))
+		pm_runs_note(&worker->runs, worker->last.run,
+			     (struct pm_run_sample){ fields->time, sample->moment, sample->position,
+						     fields->cpu_mode == PERF_RECORD_MISC_KERNEL });
+	return (struct pm_row_key){ .thread = worker->thread,
+				    .event = event,
+				    .time = pm_reading_time(shared->reading, worker->census,
+							    fields->time) };
+}
+
 static void count(struct pm_worker *worker, const struct pm_shared *shared, struct sample *sample,
 		  uint32_t event, uint64_t period)
 {
@@ -99,10 +154,7 @@ static void count(struct pm_worker *worker, const struct pm_shared *shared, stru
 		return;
 	if (!sample->has_stack)
 		find_stack(worker, shared, sample);
-	struct pm_row_key row = { .thread = worker->thread,
-				  .event = event,
-				  .time = pm_reading_time(shared->reading, worker->census,
-							  sample->fields.time) };
+	struct pm_row_key row = row_of(worker, shared, sample, event);
 	if (sample->cut_at) {
 		row.stack = pm_tally_stack(worker->tally, sample->leaf);
 		pm_stitcher_hold(shared->stitcher, row, sample->cut_at, period);
@@ -118,6 +170,11 @@ static void add_sample(struct pm_worker *worker, const struct pm_shared *shared,
 	struct pm_sample_record *fields = &sample->fields;
 	sample->has_stack = false;
 	if (!pm_attr_reads_counters(fields->attr)) {
+		// perf_data_converter takes a period of 0 for one that was not recorded.
+		if (PM_UNLIKELY(!fields->period) &&
+		    (shared->metadata.source->processed ||
+		     shared->reading->options.layout == PM_AS_CONVERTER))
+			fields->period = pm_attr_interval(fields->attr) ?: 1;
 		count(worker, shared, sample, fields->attr->event, fields->period);
 		return;
 	}
@@ -129,6 +186,30 @@ static void add_sample(struct pm_worker *worker, const struct pm_shared *shared,
 		if (attr && growth)
 			count(worker, shared, sample, attr->event, growth);
 	}
+}
+
+void pm_worker_add_loss(struct pm_worker *worker, const struct pm_shared *shared,
+			const struct pm_loss *loss, struct pm_site_key site)
+{
+	const struct pm_attr *attr = &shared->metadata.attrs.list.at[loss->attr];
+	struct pm_attr without_cpu = *attr;
+	without_cpu.sample_type &= ~(uint64_t)PERF_SAMPLE_CPU;
+	const struct sample sample = {
+		.fields = { .attr = &without_cpu,
+			    .time = loss->time,
+			    .pid = loss->pid,
+			    .tid = loss->tid,
+			    .cpu = UINT32_MAX,
+			    .last_fields = pm_cursor(NULL, 0, false) },
+		.moment = loss->moment,
+		.position = loss->position,
+	};
+	if (attr->event == PM_NO_ID || !start(worker, shared) ||
+	    !is_selected(worker, shared, &sample))
+		return;
+	struct pm_row_key row = row_of(worker, shared, &sample, attr->event);
+	row.stack = pm_tally_stack(worker->tally, (struct pm_leaf){ site, 0 });
+	pm_tally_add(worker->tally, row, loss->count, loss->count * (pm_attr_interval(attr) ?: 1));
 }
 
 struct pm_error *pm_worker_run(struct pm_worker *worker, const struct pm_shared *shared,
@@ -143,7 +224,7 @@ struct pm_error *pm_worker_run(struct pm_worker *worker, const struct pm_shared 
 			continue;
 		struct sample sample;
 		sample.record = &record;
-		sample.moment = position++;
+		sample.moment = sample.position = position++;
 		const struct pm_attr *attr =
 			pm_attr_of_sample(&shared->metadata.attrs, record.body);
 		if (!attr)

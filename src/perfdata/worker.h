@@ -4,6 +4,7 @@
 
 #include "input/reading.h"
 #include "perfdata/batches.h"
+#include "perfdata/runs.h"
 #include "perfdata/stack.h"
 #include "unwind/stitch.h"
 
@@ -18,6 +19,13 @@ struct pm_shared {
 	struct pm_stitcher *stitcher; // NULL unless asked for
 };
 
+// Samples that were lost, as one record tells of them.
+struct pm_loss {
+	uint64_t count, time, moment, position;
+	int32_t pid, tid;
+	uint32_t attr, record_type;
+};
+
 // All zeros is ready for use.
 struct pm_worker {
 	struct pm_tally *tally; // NULL before its first batch
@@ -27,13 +35,19 @@ struct pm_worker {
 	// The last sample's thread, which is most likely the next one's too.
 	struct pm_thread last;
 	struct pm_context context;
+	struct pm_sample_facts facts;
 	uint32_t thread; // in the tally, or PM_NO_ID if not selected
+
+	struct pm_seen_runs runs;
 
 	char gap[64]; // workers lie side by side, and must not share a cache line
 };
 
 struct pm_error *pm_worker_run(struct pm_worker *worker, const struct pm_shared *shared,
 			       struct pm_batch *batch, const uint8_t *bytes, bool swap);
+// Counts them with the one frame site.
+void pm_worker_add_loss(struct pm_worker *worker, const struct pm_shared *shared,
+			const struct pm_loss *loss, struct pm_site_key site);
 void pm_worker_deinit(struct pm_worker *worker);
 
 #endif

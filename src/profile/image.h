@@ -29,6 +29,7 @@ struct pm_source {
 	const char *directory; // of a recording in the directory layout
 	const char *hostname, *kernel_release;
 	struct pm_build_id kernel_build_id;
+	bool processed;	       // by quipper, which put its records in order and joined its maps
 	const char *kallsyms;  // a copy that the input carries, or NULL
 	int64_t saved_unix_ns; // the recording had ended by then; 0 if unknown
 	// Unix time less the samples' time: exact if recorded, otherwise no less than the truth.
@@ -55,6 +56,7 @@ enum pm_image_kind {
 	PM_IMAGE_KERNEL,
 	PM_IMAGE_MODULE,
 	PM_IMAGE_KSYMBOL, // one function, such as a BPF program, which path names
+	PM_IMAGE_DATA,	  // anonymous memory, or lost samples
 	// Not code.
 	PM_IMAGE_UNKNOWN,
 	PM_IMAGE_TRUNCATED, // an offset is from pm_stop_offset()
@@ -116,10 +118,10 @@ struct pm_image {
 #define PM_KERNEL_PATH "[kernel.kallsyms]"
 #define PM_ALL_SYMBOL_FLAGS 0xf
 
-// An image as a pprof file has it mapped.
+// An image as one process had it mapped, for outputs that keep run-time addresses.
 struct pm_mapping {
-	const struct pm_image *image;
-	const char *name, *build_id; // as they are shown; build_id may be NULL for the image's
+	const struct pm_image *image; // NULL if it only stands in for a program
+	const char *name, *build_id;  // as they are shown; build_id may be NULL for the image's
 	uint64_t start, limit, offset;
 	uint64_t bias; // an address less its offset in the image
 	bool imported; // from pprof, with its has_functions and so on as bits

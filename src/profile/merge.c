@@ -188,7 +188,7 @@ static int compare_threads(const void *left, const void *right)
 {
 	const struct pm_thread *a = left, *b = right;
 	int order = strcmp(a->comm, b->comm) ?: PM_COMPARE(a->pid, b->pid) ?: PM_COMPARE(a->tid, b->tid);
-	return order ?: PM_COMPARE(a->cpu, b->cpu) ?: compare_labels(a, b);
+	return order ?: PM_COMPARE(a->cpu, b->cpu) ?: memcmp(&a->run, &b->run, sizeof a->run) ?: compare_labels(a, b);
 }
 
 static void merge_threads(struct merge *merge)

@@ -35,6 +35,7 @@ void pm_profile_destroy(struct pm_profile *profile)
 	free(profile->events.at);
 	free(profile->comments.at);
 	free(profile->mappings.at);
+	free(profile->runs.at);
 	pm_table_deinit(&profile->images);
 	free(profile->locations.at);
 	free(profile->stacks.at);
@@ -155,6 +156,8 @@ void pm_profile_total(struct pm_profile *profile)
 			location->names != 0;
 		previous = location->image;
 	}
+	if (profile->runs.count)
+		pm_profile_index_runs(profile);
 	pm_sort(&profile->used_images, by_samples);
 	pm_sort(&profile->warnings, by_text);
 }

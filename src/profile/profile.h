@@ -38,12 +38,29 @@ struct pm_stack {
 	uint32_t parent, location, depth;
 };
 
+// One program that a process ran. All zeros unless the profile is laid out by process.
+struct pm_run_key {
+	uint64_t start; // the moment of its fork or exec
+	int32_t pid;
+	uint32_t input;
+};
+
+struct pm_run {
+	struct pm_process_run shown; // first, so that it leads back here
+	struct pm_run_key key;
+	uint64_t first_moment, first_position;
+	uint32_t main_mapping; // as in a location
+	uint32_t *rows;	       // their positions, once the rows are final
+	size_t row_count;
+};
+
 // What tells samples of one stack apart. Numbers are -1 where not kept.
 struct pm_thread {
 	const char *comm;   // empty if the input has no threads
 	const char *labels; // an interned array of struct pm_label, in order
 	int32_t pid, tid;
 	int64_t cpu;
+	struct pm_run_key run;
 };
 
 struct pm_row_key {
@@ -81,6 +98,8 @@ struct pm_profile {
 
 	struct pm_summary summary;
 	enum pm_symbols symbols;
+	enum pm_layout layout;
+	bool has_time_label;
 	PM_VECTOR(struct pm_file_id) inputs;
 	PM_VECTOR(const char *) warnings;
 	PM_VECTOR(struct pm_event) events;
@@ -94,6 +113,7 @@ struct pm_profile {
 	bool lacks_default_type;
 	PM_TABLE(struct pm_image_entry) images;
 	PM_VECTOR(struct pm_mapping) mappings;
+	PM_VECTOR(struct pm_run) runs;
 
 	PM_VECTOR(struct pm_location)
 	locations; // by image; those without given names first; by offset
@@ -125,6 +145,8 @@ struct pm_image *pm_profile_image(struct pm_profile *profile, const struct pm_im
 uint32_t pm_profile_names(struct pm_profile *profile, const struct pm_line *lines, size_t count);
 // Gives each of these locations, which are of one image, a single line that shows that image.
 bool pm_profile_show_image(struct pm_profile *profile, struct pm_location *locations, size_t count);
+// Puts the runs in order, gives each its rows, and drops those that have none.
+void pm_profile_index_runs(struct pm_profile *profile);
 // Adds up the events and objects, and puts the warnings in order.
 void pm_profile_total(struct pm_profile *profile);
 

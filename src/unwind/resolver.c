@@ -62,7 +62,7 @@ static enum pm_stop_reason find_row(struct pm_resolver *resolver, uint32_t site,
 {
 	struct pm_site_key place = resolver->tally->sites.at[site].key;
 	const struct pm_image *image = image_of(resolver, site);
-	if (!pm_image_is_code(image))
+	if (!pm_image_is_code(image) || image->key.kind == PM_IMAGE_DATA)
 		return PM_STOP_BAD_ADDRESS;
 	if (pm_image_is_generated(image)) {
 		pm_frame_pointer_row(resolver->arch, row);
@@ -153,7 +153,8 @@ static uint32_t find_site(struct pm_resolver *resolver, struct pm_resolved *entr
 		if (code->offset)
 			return pm_tally_site(resolver->tally, dump->id, code->offset);
 	}
-	return pm_tally_site(resolver->tally, piece->image->id, address - piece->bias);
+	struct pm_site_key site = pm_site_in(piece, address);
+	return pm_tally_site(resolver->tally, site.image, site.offset);
 }
 
 void pm_resolver_fill(struct pm_resolver *resolver, struct pm_resolved *entry, uint64_t address,

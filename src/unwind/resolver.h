@@ -82,13 +82,19 @@ PM_INLINE const struct pm_resolved *pm_resolve(struct pm_resolver *resolver, pm_
 	return entry;
 }
 
+PM_INLINE struct pm_site_key pm_site_in(const struct pm_piece *piece, uint64_t address)
+{
+	uint32_t image = piece->mapping ? pm_mapped_image(piece->mapping - 1) : piece->image->id;
+	return (struct pm_site_key){ address - piece->bias, image, 0 };
+}
+
 // Where an interrupted instruction lies, without making it a site or taking room in the cache.
 PM_INLINE struct pm_site_key pm_locate(struct pm_resolver *resolver, pm_space space,
 				       uint64_t address)
 {
 	const struct pm_piece *piece = pm_space_find(resolver->spaces, space, address);
 	if (piece && !piece->image->jitdump)
-		return (struct pm_site_key){ address - piece->bias, piece->image->id, 0 };
+		return pm_site_in(piece, address);
 	uint32_t site = pm_resolve(resolver, space, address, PM_INTERRUPTED)->site;
 	return resolver->tally->sites.at[site].key;
 }

@@ -91,7 +91,8 @@ static pm_space part_of(struct pm_spaces *spaces, struct pm_piece piece, uint64_
 {
 	if (!piece.image || start >= end)
 		return PM_EMPTY_SPACE;
-	return add(spaces, (struct pm_piece){ start, end, piece.bias, piece.image, 0, 0 });
+	return add(spaces,
+		   (struct pm_piece){ start, end, piece.bias, piece.image, 0, 0, piece.mapping });
 }
 
 static struct pm_piece piece_at(const struct pm_spaces *spaces, pm_space space, uint64_t address)
@@ -108,7 +109,8 @@ pm_space pm_space_map(struct pm_spaces *spaces, pm_space space, struct pm_piece 
 	struct pm_piece first = piece_at(spaces, space, piece.start);
 	struct pm_piece last = piece_at(spaces, space, piece.end - 1);
 	// Runtimes report the same code again each time that they change its protection.
-	if (first.image == piece.image && first.bias == piece.bias && first.end >= piece.end)
+	if (first.image == piece.image && first.bias == piece.bias &&
+	    first.mapping == piece.mapping && first.end >= piece.end)
 		return space;
 
 	spaces->first_unshared = (pm_space)spaces->pieces.count;

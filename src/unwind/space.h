@@ -18,6 +18,7 @@ struct pm_piece {
 	uint64_t bias; // an address less its offset in the image
 	const struct pm_image *image;
 	pm_space left, right;
+	uint64_t mapping; // as in a location; this wide so that a piece has no padding
 };
 
 // All zeros is ready for use.
