@@ -1,6 +1,6 @@
 #include "analysis/prune.h"
 
-#include "profile/names.h"
+#include "base/text.h"
 #include "profile/tally.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -33,18 +33,34 @@ static pcre2_code *compile(const char *pattern)
 			: NULL;
 }
 
+// pprof's rule, which the patterns are written for. It cuts Go's "runtime.(*T).f" to "runtime.".
+static size_t length_to_match(const char *name)
+{
+	const char *at = name;
+	while (*at) {
+		if (pm_starts_with(at, "(anonymous namespace)") || pm_starts_with(at, "operator()"))
+			at = strchr(at, ')');
+		else if (*at == '(')
+			break;
+		at++;
+	}
+	return (size_t)(at - name);
+}
+
 static bool matches(const struct pruner *pruner, const pcre2_code *pattern, const char *name)
 {
 	name += name[0] == '.'; // as PowerPC's symbols have
-	return pattern && pcre2_match(pattern, (PCRE2_SPTR)name, pm_length_without_arguments(name),
-				      0, 0, pruner->match, NULL) >= 0;
+	return pattern && pcre2_match(pattern, (PCRE2_SPTR)name, length_to_match(name), 0, 0,
+				      pruner->match, NULL) >= 0;
 }
 
 static enum fate judge(const struct pruner *pruner, struct pm_location *location)
 {
 	for (uint32_t i = location->line_count; i--;) {
 		const char *name = location->lines[i].function;
-		if (!matches(pruner, pruner->drop, name) || matches(pruner, pruner->keep, name))
+		bool only_shows_object = name[0] == '[' && !*location->lines[i].symbol;
+		if (only_shows_object || !matches(pruner, pruner->drop, name) ||
+		    matches(pruner, pruner->keep, name))
 			continue;
 		if (i + 1 == location->line_count)
 			return DROPPED;

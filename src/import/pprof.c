@@ -301,7 +301,7 @@ struct pm_error *pm_pprof_read(struct pm_reading *reading, struct pm_input *inpu
 // There is no magic number, so the fields that fit in start must be pprof's, with their types.
 bool pm_is_pprof(struct pm_cursor start)
 {
-	bool whole = pm_left(&start) < PM_PEEK_SIZE;
+	bool whole = pm_left(&start) < PM_PEEK_SIZE, names_a_type = false;
 	size_t count = 0;
 	PM_EACH_FIELD(field, &start) {
 		bool is_message = field.number <= PPROF_STRING || field.number == PPROF_PERIOD_TYPE;
@@ -309,10 +309,12 @@ bool pm_is_pprof(struct pm_cursor start)
 		    (is_message != (field.type == PM_WIRE_BYTES) && field.number != PPROF_COMMENT))
 			return false;
 		struct pm_field inner;
-		if (field.number == PPROF_SAMPLE_TYPE && pm_take_field(&field.bytes, &inner) &&
-		    inner.type != PM_WIRE_VARINT)
-			return false;
+		if (field.number == PPROF_SAMPLE_TYPE && pm_take_field(&field.bytes, &inner)) {
+			if (inner.type != PM_WIRE_VARINT)
+				return false;
+			names_a_type |= inner.number == TYPE_NAME;
+		}
 		count++;
 	}
-	return count > 2 && (!whole || !start.overrun || count > 8);
+	return names_a_type || (count > 2 && (!whole || !start.overrun || count > 8));
 }

@@ -18,6 +18,7 @@ static void index_fields(struct pm_pprof_file *file)
 		} else if (field.number == PPROF_COMMENT) {
 			for (uint64_t number; pm_take_repeated(&field, &number);)
 				pm_push(&file->comments, number);
+			c.overrun |= field.bytes.overrun;
 		} else {
 			pm_flat_add(&file->scalars, &field);
 		}
@@ -39,7 +40,8 @@ static const char *string_field(struct pm_pprof_file *file, const struct pm_flat
 	return pm_pprof_string(file, pm_number_field(message, number));
 }
 
-static void list_ids(struct pm_ids *ids, const uint64_t *numbers, size_t count)
+static void list_ids(struct pm_pprof_file *file, struct pm_ids *ids, const uint64_t *numbers,
+		     size_t count)
 {
 	size_t in_order = 0;
 	while (in_order < count && numbers[in_order] == in_order + 1)
@@ -50,6 +52,8 @@ static void list_ids(struct pm_ids *ids, const uint64_t *numbers, size_t count)
 		if (entry)
 			entry->position = i;
 	}
+	if (in_order < count && ids->others.count < count)
+		file->damaged = true; // an id is used twice
 }
 
 static struct pm_image *image_of(struct pm_pprof_file *file, const struct pm_mapping *mapping)
@@ -132,7 +136,7 @@ static void load_mappings_and_functions(struct pm_pprof_file *file, uint64_t *id
 		ids[i] = pm_number_field(&message, MAPPING_ID);
 		load_mapping(file, &message, &file->mappings[i]);
 	}
-	list_ids(&file->mapping_ids, ids, file->messages[PPROF_MAPPING].count);
+	list_ids(file, &file->mapping_ids, ids, file->messages[PPROF_MAPPING].count);
 	PM_CLEANUP(pm_demangler_deinit)
 	struct pm_demangler demangler = { .strings = &file->reading->profile->strings };
 	for (size_t i = 0; i < file->messages[PPROF_FUNCTION].count; i++) {
@@ -140,7 +144,7 @@ static void load_mappings_and_functions(struct pm_pprof_file *file, uint64_t *id
 		ids[i] = pm_number_field(&message, FUNCTION_ID);
 		load_function(file, &message, &demangler, &file->functions[i]);
 	}
-	list_ids(&file->function_ids, ids, file->messages[PPROF_FUNCTION].count);
+	list_ids(file, &file->function_ids, ids, file->messages[PPROF_FUNCTION].count);
 }
 
 struct lines {
@@ -250,7 +254,7 @@ void pm_pprof_load_tables(struct pm_pprof_file *file)
 	pm_parallel(file->reading->pool,
 		    (location_count + LOCATIONS_PER_TASK - 1) / LOCATIONS_PER_TASK, load_locations,
 		    &(struct location_work){ file, ids });
-	list_ids(&file->location_ids, ids, location_count);
+	list_ids(file, &file->location_ids, ids, location_count);
 }
 
 void pm_pprof_file_deinit(struct pm_pprof_file *file)
