@@ -26,7 +26,7 @@ def _normal(chain: Chain) -> Chain:
 def _our_chain(place: pprof.Location) -> Chain:
     return [
         SourceFrame(function.system_name or function.name, function.file, line)
-        for function, line in place.lines
+        for function, line, _ in place.lines
     ]
 
 

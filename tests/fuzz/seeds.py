@@ -13,6 +13,7 @@ from pathlib import Path
 from support.dialects import HiPerf, Simpleperf, htrace
 from support.environment import ROOT
 from support.perf_event import BIG, USUAL_FIELDS, USUAL_FLAGS, Context, Event, Field, Flag, Read
+from support.pprof_builder import encode, every_field
 from support.recording import Zstd
 from support.scenes import KERNEL_START, PID, A, B, K, app
 
@@ -58,7 +59,7 @@ def plain(**options):
 def recordings():
     yield (STORED / "puzzles.data").read_bytes()
     yield from (plain().as_file(), plain(order=BIG).as_pipe(), plain().as_pipe(Zstd()))
-    yield from (SCRIPT, FOLDED)
+    yield from (SCRIPT, FOLDED, encode(every_field()), encode(every_field(), id_step=7))
     counted = Event(fields=USUAL_FIELDS | Field.READ, read_format=Read.GROUP | Read.ID)
     group = scene(counted, counted)
     group.sample(PID, [A], counts=[10, 100])

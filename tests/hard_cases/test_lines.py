@@ -51,7 +51,7 @@ def test_inline_chains_agree_with_llvm_symbolizer(case, workshop):
 
     ours = {
         addresses[place.file_offset]: outline(
-            [(function.system_name, function.file, line) for function, line in place.lines]
+            [(function.system_name, function.file, line) for function, line, _ in place.lines]
         )
         for place in Scene(workshop).profile().locations
     }
@@ -64,7 +64,7 @@ def hot_frames(scene, thread, name):
         (PurePath(function.file).name, line)
         for sample in scene.profile("--comm", thread).samples
         for place in sample.locations
-        for function, line in place.lines
+        for function, line, _ in place.lines
         if re.search(rf"\b{name}\b", function.name)
     ]
 

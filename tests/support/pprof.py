@@ -35,12 +35,14 @@ class Function(NamedTuple):
 class Line(NamedTuple):
     function: Function
     line: int
+    column: int = 0
 
 
 class Location(NamedTuple):
     mapping: Mapping | None
     address: int
     lines: tuple[Line, ...]  # innermost first
+    is_folded: bool = False
 
     @property
     def path(self) -> str:
@@ -56,7 +58,7 @@ class Location(NamedTuple):
 class Sample(NamedTuple):
     locations: tuple[Location, ...]  # leaf first
     values: tuple[int, ...]
-    labels: dict[str, str | int]
+    labels: dict[str, str | int | tuple[int, str]]  # a pair is a number and its unit
 
     @property
     def functions(self) -> tuple[str, ...]:
@@ -76,6 +78,9 @@ class Profile:
     period: int
     comments: list[str]
     default_sample_type: str
+    drop_frames: str
+    keep_frames: str
+    doc_url: str
 
     def totals(self) -> dict[str, int]:
         return {
@@ -90,6 +95,10 @@ def _varint(data: bytes, at: int) -> tuple[int, int]:
         value |= (data[at] & 0x7F) << shift
         at, shift = at + 1, shift + 7
     return value | data[at] << shift, at + 1
+
+
+def _signed(value: int) -> int:
+    return value - (value >> 63 << 64)
 
 
 class _Message:
@@ -143,6 +152,12 @@ def decode(data: bytes, compressed: bool = True) -> Profile:
     def value_types(field: int) -> list[ValueType]:
         return [ValueType(text(entry, 1), text(entry, 2)) for entry in root.messages(field)]
 
+    def label_value(label: _Message) -> str | int | tuple[int, str]:
+        number, unit = _signed(label.number(3)), text(label, 4)
+        if string := text(label, 2):
+            return string
+        return (number, unit) if unit else number
+
     mappings = {
         key: Mapping(
             entry.number(2),
@@ -162,15 +177,19 @@ def decode(data: bytes, compressed: bool = True) -> Profile:
         key: Location(
             mappings[entry.number(2)] if entry.number(2) else None,
             entry.number(3),
-            tuple(Line(functions[line.number(1)], line.number(2)) for line in entry.messages(4)),
+            tuple(
+                Line(functions[line.number(1)], line.number(2), line.number(3))
+                for line in entry.messages(4)
+            ),
+            bool(entry.number(5)),
         )
         for key, entry in root.by_id(4).items()
     }
     samples = [
         Sample(
             tuple(locations[key] for key in entry.numbers(1)),
-            tuple(entry.numbers(2)),
-            {text(label, 1): text(label, 2) or label.number(3) for label in entry.messages(3)},
+            tuple(map(_signed, entry.numbers(2))),
+            {text(label, 1): label_value(label) for label in entry.messages(3)},
         )
         for entry in root.messages(2)
     ]
@@ -186,4 +205,7 @@ def decode(data: bytes, compressed: bool = True) -> Profile:
         period=root.number(12),
         comments=[strings[index] for index in root.numbers(13)],
         default_sample_type=text(root, 14),
+        drop_frames=text(root, 7),
+        keep_frames=text(root, 8),
+        doc_url=text(root, 15),
     )

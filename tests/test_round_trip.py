@@ -1,0 +1,178 @@
+"""What one format writes another reads: round trips, compressed inputs and mixed inputs."""
+
+import gzip
+import lzma
+import random
+import re
+from collections import Counter
+
+import pytest
+import zstandard
+from support import pprof
+from support.command import folded, perfmill, top
+from support.inputs import Input
+from support.perf_event import CPU_CLOCK, Event
+from support.pprof import Function, Line, Location, Sample, ValueType
+from support.pprof_builder import APP, encode, named, profile_of
+from support.scenes import PID, UNMAPPED, A, B, C, K, add_process, app
+
+FORMATS = ["pprof", "script", "folded"]
+SEEDS = range(12)
+COMMS = ["app", "Web Content", "kworker/0:1", "a;b", "w 12", "café", "x:", "[pool]", "7"]
+FUNCTIONS = [
+    *("main", "f", "add", "dead beef", "größe", "a;b", "tab\there", "main.(*T).run", "f 12"),
+    *("ns::f(int, char)", "T::operator()(int) const", "v<a, b>::at(long)", "JS:*f a.js:1:2"),
+    *("(anonymous namespace)::g()", "T::operator->()", "-[View draw:]"),
+]
+COMPRESSORS = {"gzip": gzip.compress, "zstd": zstandard.compress, "xz": lzma.compress}
+
+
+def random_recording(seed):
+    dice = random.Random(seed)
+    recording = app(dice.choice([CPU_CLOCK, Event()]))
+    pids = range(100, 104)
+    for pid in pids:
+        add_process(recording, pid, dice.choice(COMMS))
+    for number in range(1, 100):
+        recording.sample(
+            dice.choice(pids),
+            [at + dice.randrange(4) for at in dice.choices([A, B, C], k=dice.randint(1, 6))]
+            + [UNMAPPED] * (dice.random() < 0.1),
+            [K + dice.randrange(4) for _ in range(dice.randrange(3))],
+            time=number * 1_000_003,
+            period=dice.randint(1, 2 ** dice.randint(1, 40)),
+        )
+    return recording
+
+
+def random_profile(seed):
+    dice = random.Random(seed)
+    lines = [Line(Function(name, "", "a.c", 1), 2) for name in FUNCTIONS]
+    places = [
+        Location(APP, APP.start + 16 * number, tuple(dice.choices(lines, k=dice.randint(1, 3))))
+        for number in range(20)
+    ]
+    samples = [
+        Sample(
+            tuple(dice.choices(places, k=dice.randint(1, 8))),
+            (dice.randint(1, 5), dice.randint(5, 2**40)),
+            {"thread_comm": dice.choice(COMMS)},
+        )
+        for _ in range(60)
+    ]
+    return profile_of(samples)
+
+
+def through(source, format_name):
+    marks = ["--marks"] if format_name == "folded" else []
+    return Input(stdin=source.output(format_name, *marks))
+
+
+def assert_survives(source, format_name):
+    copy = through(source, format_name)
+    assert copy.top()["total"] == source.top()["total"]
+    # A folded line has room for one number.
+    for weight in ["period"] if format_name == "folded" else ["period", "samples"]:
+        expected = Counter()
+        for stack, value in source.folded("--marks", weight=weight).items():
+            expected[re.sub("[\0-\x1f]", "?", stack) if format_name == "script" else stack] += value
+        assert copy.folded("--marks", weight=weight) == expected
+
+
+@pytest.mark.parametrize("format_name", FORMATS)
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_recording_survives(seed, format_name, stored):
+    assert_survives(stored(random_recording(seed)), format_name)
+
+
+@pytest.mark.parametrize("format_name", FORMATS)
+@pytest.mark.parametrize("seed", SEEDS)
+def test_named_frames_survive(seed, format_name):
+    assert_survives(Input(stdin=encode(random_profile(seed))), format_name)
+
+
+@pytest.mark.parametrize("format_name", FORMATS)
+def test_a_real_recording_survives(format_name, dwarf_recording):
+    assert_survives(dwarf_recording, format_name)
+
+
+@pytest.mark.parametrize("format_name", ["pprof", "script"])
+def test_events_stay_apart(format_name, stored):
+    recording = app(Event("cycles"), CPU_CLOCK)
+    recording.sample(PID, [A], period=10)
+    recording.sample(PID, [B], period=20, event=1)
+    recording.sample(PID, [A], period=30, event=1)
+    copy = through(stored(recording), format_name)
+    assert copy.totals() == [("cycles", 1, 10), ("cpu-clock", 2, 50)]
+
+
+def test_script_cuts_times_and_names_every_thread(stored):
+    copy = through(stored(random_recording(0)), "script").info()
+    assert (copy["first_sample_ns"], copy["last_sample_ns"]) == (1_000_000, 99_000_000)
+    assert through(Input(stdin=encode(named(["f"]))), "script").folded() == {":-1;f": 1}
+
+
+@pytest.mark.parametrize("compressor", COMPRESSORS)
+@pytest.mark.parametrize("format_name", ["file", "pipe", *FORMATS])
+def test_compressed_inputs(format_name, compressor, stored, tmp_path):
+    recording = random_recording(0)
+    source = stored(recording)
+    if format_name in FORMATS:
+        plain = source.output(format_name)
+        plain = gzip.decompress(plain) if format_name == "pprof" else plain
+    else:
+        plain = recording.as_file() if format_name == "file" else recording.as_pipe()
+    path = tmp_path / "packed"
+    path.write_bytes(COMPRESSORS[compressor](plain))
+    expected = source.folded(weight="period")
+    assert Input(path).folded(weight="period") == expected
+    assert Input(stdin=path.read_bytes()).folded(weight="period") == expected
+
+
+def saved(source, format_name, path, *options):
+    path.write_bytes(source.output(format_name, *options))
+    return path
+
+
+@pytest.mark.parametrize("first", range(4))
+def test_a_mix_of_formats_adds_up_by_name(first, dwarf_recording, tmp_path):
+    paths = [dwarf_recording.path]
+    paths += (saved(dwarf_recording, name, tmp_path / name) for name in FORMATS)
+    paths = paths[first:] + paths[:first]
+    once = dwarf_recording.folded(weight="period")
+    assert folded(*paths, weight="period") == {stack: 4 * value for stack, value in once.items()}
+    assert top(*paths)["total"] == 4 * dwarf_recording.top()["total"]
+
+
+@pytest.mark.parametrize("symbols", ["none", "full"])
+def test_a_recording_and_its_pprof_file_share_locations(symbols, dwarf_recording, tmp_path):
+    path = saved(dwarf_recording, "pprof", tmp_path / "a.pb.gz", "--symbols", symbols)
+    once = dwarf_recording.places()
+    assert dwarf_recording.places(path) == {stack: 2 * value for stack, value in once.items()}
+    assert set(dwarf_recording.pprof(path).locations) == set(dwarf_recording.pprof().locations)
+
+
+def test_one_binary_at_two_addresses_merges_by_build_id_and_offset(tmp_path):
+    moved = APP._replace(start=0x900000, limit=0xA00000)
+    rebuilt = APP._replace(build_id="ff" * 8)
+    paths = [tmp_path / name for name in "abc"]
+    for path, mapping in zip(paths, [APP, moved, rebuilt]):
+        place = Location(mapping, mapping.start + 16, ())
+        path.write_bytes(encode(profile_of([Sample((place,), (1, 10), {})])))
+    merged = pprof.decode(perfmill("convert", *paths, "-f", "pprof", "-o", "-").stdout)
+    assert sorted(
+        (at.mapping.build_id, at.file_offset, sample.values)
+        for sample in merged.samples
+        for at in sample.locations
+    ) == [(APP.build_id, 0x1010, (2, 20)), (rebuilt.build_id, 0x1010, (1, 10))]
+
+
+@pytest.mark.parametrize("kind", [("space", "bytes"), ("cpu", "bytes")])
+def test_incompatible_units_are_an_error(kind, stored, tmp_path):
+    recording = app(CPU_CLOCK)
+    recording.sample(PID, [A])
+    other = tmp_path / "other.pb"
+    other.write_bytes(encode(named(["f"], types=[ValueType(*kind)])))
+    for source in stored(recording), Input(stdin=encode(named(["f"]))):
+        line = source.error("top", other)
+        assert str(other) in line and "bytes" in line and "nanoseconds" in line
