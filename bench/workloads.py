@@ -92,19 +92,22 @@ _ALL = [
 WORKLOADS = {workload.name: workload for workload in _ALL}
 
 
-def argument_parser(description: str | None) -> argparse.ArgumentParser:
+def argument_parser(
+    description: str | None, choose_workloads: bool = True
+) -> argparse.ArgumentParser:
     """A parser with the options that choose workloads and their folder."""
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument(
-        "--only",
-        nargs="+",
-        choices=WORKLOADS,
-        default=list(WORKLOADS),
-        metavar="WORKLOAD",
-        help="any of: %(choices)s",
-    )
+    if choose_workloads:
+        parser.add_argument(
+            "--only",
+            nargs="+",
+            choices=WORKLOADS,
+            default=list(WORKLOADS),
+            metavar="WORKLOAD",
+            help="any of: %(choices)s",
+        )
     parser.add_argument(
         "--recordings",
         type=Path,
