@@ -142,6 +142,11 @@ def test_symbols_come_from_the_local_binary(dwarf_recording, call_tree):
     assert lines(bare) == lines(dwarf_recording)
 
 
+def test_generated_code_gets_its_names_from_the_local_map(with_names):
+    bare = Input(stdin=with_names(["f", "g"]).output("pprof", "--symbols", "none"))
+    assert bare.folded("--marks") == {"app;f_[j];g_[j]": 1}
+
+
 # drop_frames, keep_frames, a stack and what is left of it.
 PRUNINGS = [
     ("malloc", "", "main;f;malloc;brk", "main;f"),

@@ -18,6 +18,7 @@ from support.scenes import PID, UNMAPPED, A, B, C, K, add_process, app
 
 FORMATS = ["pprof", "script", "folded"]
 SEEDS = range(12)
+GENERATED, MODULE = 0x50000, 0xFFFF_FFFF_C000_0000
 COMMS = ["app", "Web Content", "kworker/0:1", "a;b", "w 12", "café", "x:", "[pool]", "7"]
 FUNCTIONS = [
     *("main", "f", "add", "dead beef", "größe", "a;b", "tab\there", "main.(*T).run", "f 12"),
@@ -30,15 +31,20 @@ COMPRESSORS = {"gzip": gzip.compress, "zstd": zstandard.compress, "xz": lzma.com
 def random_recording(seed):
     dice = random.Random(seed)
     recording = app(dice.choice([CPU_CLOCK, Event()]))
-    pids = range(100, 104)
+    recording.kernel_map(MODULE, 0x1000, "[m]")
+    pids = range(2**22, 2**22 + 4)  # too high to have a perf map
     for pid in pids:
         add_process(recording, pid, dice.choice(COMMS))
+        recording.mmap(pid, GENERATED, 0x1000, "//anon", time=0)
     for number in range(1, 100):
         recording.sample(
             dice.choice(pids),
-            [at + dice.randrange(4) for at in dice.choices([A, B, C], k=dice.randint(1, 6))]
+            [
+                at + dice.randrange(1, 4)
+                for at in dice.choices([A, B, C, GENERATED], k=dice.randint(1, 6))
+            ]
             + [UNMAPPED] * (dice.random() < 0.1),
-            [K + dice.randrange(4) for _ in range(dice.randrange(3))],
+            [at + dice.randrange(1, 4) for at in dice.choices([K, MODULE], k=dice.randrange(3))],
             time=number * 1_000_003,
             period=dice.randint(1, 2 ** dice.randint(1, 40)),
         )
@@ -55,7 +61,7 @@ def random_profile(seed):
     samples = [
         Sample(
             tuple(dice.choices(places, k=dice.randint(1, 8))),
-            (dice.randint(1, 5), dice.randint(5, 2**40)),
+            (dice.randint(1, 5), dice.randint(-(2**38), 2**40)),
             {"thread_comm": dice.choice(COMMS)},
         )
         for _ in range(60)

@@ -1,5 +1,6 @@
 #include "import/pprof_tables.h"
 
+#include "import/image_kind.h"
 #include "object/demangle.h"
 #include "perfdata/files.h"
 
@@ -56,6 +57,15 @@ static void list_ids(struct pm_pprof_file *file, struct pm_ids *ids, const uint6
 		file->damaged = true; // an id is used twice
 }
 
+// A mapping of vmlinux has offsets in that file, like any other binary's.
+static enum pm_image_kind kind_of(const char *path)
+{
+	if (pm_is_kernel_path(path))
+		return PM_IMAGE_KERNEL;
+	enum pm_image_kind kind = pm_kind_by_path(path);
+	return kind == PM_IMAGE_KERNEL || kind == PM_IMAGE_UNKNOWN ? PM_IMAGE_FILE : kind;
+}
+
 static struct pm_image *image_of(struct pm_pprof_file *file, const struct pm_mapping *mapping)
 {
 	struct pm_profile *profile = file->reading->profile;
@@ -63,14 +73,14 @@ static struct pm_image *image_of(struct pm_pprof_file *file, const struct pm_map
 	struct pm_image_key key = { .path = *mapping->name
 						    ? mapping->name
 						    : pm_intern(&profile->strings, "unknown") };
-	bool is_kernel = pm_is_kernel_path(key.path);
+	key.kind = kind_of(key.path);
+	bool is_kernel = key.kind == PM_IMAGE_KERNEL;
 	pm_build_id_parse(
 		(struct pm_text){ mapping->build_id, pm_string_length(mapping->build_id) },
 		&key.build_id);
 	key.source = key.build_id.size ? NULL : source;
-	key.kind = is_kernel			     ? PM_IMAGE_KERNEL
-		   : strcmp(key.path, "[vdso]") == 0 ? PM_IMAGE_VDSO
-						     : PM_IMAGE_FILE;
+	if (key.kind == PM_IMAGE_MODULE)
+		key.anchor = mapping->start;
 	if (is_kernel) {
 		key.path = pm_intern(&profile->strings, PM_KERNEL_PATH);
 		key.anchor = mapping->offset;
@@ -104,7 +114,8 @@ static void load_mapping(struct pm_pprof_file *file, const struct pm_flat_messag
 	if (!image)
 		return;
 	mapping->image = image;
-	mapping->bias = pm_image_in_kernel(image) ? 0 : mapping->start - mapping->offset;
+	bool by_address = pm_image_in_kernel(image) || image->key.kind == PM_IMAGE_JIT;
+	mapping->bias = by_address ? 0 : mapping->start - mapping->offset;
 	image->is_program |= mapping == file->mappings;
 	pm_image_note_mapping(image, mapping->start, PM_MAX(mapping->start, mapping->limit),
 			      mapping->start - mapping->bias);

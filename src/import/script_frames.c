@@ -1,38 +1,8 @@
 #include "import/script_frames.h"
 
+#include "import/image_kind.h"
 #include "import/script_line.h"
 #include "profile/names.h"
-
-#include <fnmatch.h>
-
-static enum pm_image_kind kind_of(const char *path)
-{
-	// The first match counts.
-	static const struct {
-		const char *file_name;
-		enum pm_image_kind kind;
-	} kinds[] = {
-		{ "", PM_IMAGE_UNKNOWN },
-		{ "\\[unknown]", PM_IMAGE_UNKNOWN },
-		{ "\\[kernel.kallsyms]*", PM_IMAGE_KERNEL },
-		{ "vmlinux", PM_IMAGE_KERNEL },
-		{ "vmlinux-*", PM_IMAGE_KERNEL },
-		{ "\\[vdso*]", PM_IMAGE_VDSO },
-		{ "perf-[0-9]*.map", PM_IMAGE_JIT },
-		{ "\\[JIT]*", PM_IMAGE_JIT },
-		{ "\\[anon*]", PM_IMAGE_JIT },
-		{ "\\[heap]", PM_IMAGE_JIT },
-		{ "\\[stack*]", PM_IMAGE_JIT },
-		{ "jit-*.dump", PM_IMAGE_JITDUMP },
-		{ "\\[*]", PM_IMAGE_MODULE },
-		{ "*.ko", PM_IMAGE_MODULE },
-		{ "*.ko.[gxz][zs]*", PM_IMAGE_MODULE },
-	};
-	for (size_t i = 0; i < PM_COUNT(kinds); i++)
-		if (fnmatch(kinds[i].file_name, pm_base_name(path), 0) == 0)
-			return kinds[i].kind;
-	return PM_IMAGE_FILE;
-}
 
 static struct pm_line named_line(struct pm_strings *strings, struct pm_text symbol)
 {
@@ -79,7 +49,7 @@ static uint32_t make_site(struct pm_text_worker *worker, struct pm_text location
 	for (struct pm_script_frame frame; pm_take_script_frame(&location, &frame);) {
 		const char *path =
 			pm_intern_text(worker->strings, frame.object.at, frame.object.length);
-		enum pm_image_kind kind = kind_of(path);
+		enum pm_image_kind kind = pm_kind_by_path(path);
 		add_lines(worker, frame, path, kind);
 		image = pm_text_image(worker, frame.object, kind);
 		address = frame.address;

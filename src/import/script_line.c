@@ -29,6 +29,15 @@ static bool is_decimal(struct pm_text word, uint64_t *number)
 	return pm_take_decimal(&word, number) && !word.length;
 }
 
+// Only our own text has negative ones, from a profile of differences.
+static bool is_period(struct pm_text word, uint64_t *period)
+{
+	bool negative = pm_take_prefix(&word, "-"), valid = is_decimal(word, period);
+	if (valid && negative)
+		*period = -*period;
+	return valid;
+}
+
 static bool is_hex(struct pm_text word, uint64_t *number)
 {
 	return pm_take_hex_digits(&word, number) && !word.length;
@@ -140,7 +149,7 @@ static struct pm_text find_frame(struct pm_text rest)
 static void parse_after_time(struct pm_text rest, struct pm_script_head *head)
 {
 	struct pm_text ahead = rest, word;
-	if (!take_address(&ahead, &word) && is_decimal(word, &head->period)) {
+	if (!take_address(&ahead, &word) && is_period(word, &head->period)) {
 		head->has_period = true;
 		rest = ahead;
 		word = pm_take_word(&ahead);
