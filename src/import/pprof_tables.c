@@ -1,5 +1,6 @@
 #include "import/pprof_tables.h"
 
+#include "import/image_kind.h"
 #include "object/demangle.h"
 #include "perfdata/files.h"
 
@@ -18,6 +19,7 @@ static void index_fields(struct pm_pprof_file *file)
 		} else if (field.number == PPROF_COMMENT) {
 			for (uint64_t number; pm_take_repeated(&field, &number);)
 				pm_push(&file->comments, number);
+			c.overrun |= field.bytes.overrun;
 		} else {
 			pm_flat_add(&file->scalars, &field);
 		}
@@ -39,7 +41,8 @@ static const char *string_field(struct pm_pprof_file *file, const struct pm_flat
 	return pm_pprof_string(file, pm_number_field(message, number));
 }
 
-static void list_ids(struct pm_ids *ids, const uint64_t *numbers, size_t count)
+static void list_ids(struct pm_pprof_file *file, struct pm_ids *ids, const uint64_t *numbers,
+		     size_t count)
 {
 	size_t in_order = 0;
 	while (in_order < count && numbers[in_order] == in_order + 1)
@@ -50,6 +53,17 @@ static void list_ids(struct pm_ids *ids, const uint64_t *numbers, size_t count)
 		if (entry)
 			entry->position = i;
 	}
+	if (in_order < count && ids->others.count < count)
+		file->damaged = true; // an id is used twice
+}
+
+// A mapping of vmlinux has offsets in that file, like any other binary's.
+static enum pm_image_kind kind_of(const char *path)
+{
+	if (pm_is_kernel_path(path))
+		return PM_IMAGE_KERNEL;
+	enum pm_image_kind kind = pm_kind_by_path(path);
+	return kind == PM_IMAGE_KERNEL || kind == PM_IMAGE_UNKNOWN ? PM_IMAGE_FILE : kind;
 }
 
 static struct pm_image *image_of(struct pm_pprof_file *file, const struct pm_mapping *mapping)
@@ -59,14 +73,14 @@ static struct pm_image *image_of(struct pm_pprof_file *file, const struct pm_map
 	struct pm_image_key key = { .path = *mapping->name
 						    ? mapping->name
 						    : pm_intern(&profile->strings, "unknown") };
-	bool is_kernel = pm_is_kernel_path(key.path);
+	key.kind = kind_of(key.path);
+	bool is_kernel = key.kind == PM_IMAGE_KERNEL;
 	pm_build_id_parse(
 		(struct pm_text){ mapping->build_id, pm_string_length(mapping->build_id) },
 		&key.build_id);
 	key.source = key.build_id.size ? NULL : source;
-	key.kind = is_kernel			     ? PM_IMAGE_KERNEL
-		   : strcmp(key.path, "[vdso]") == 0 ? PM_IMAGE_VDSO
-						     : PM_IMAGE_FILE;
+	if (key.kind == PM_IMAGE_MODULE)
+		key.anchor = mapping->start;
 	if (is_kernel) {
 		key.path = pm_intern(&profile->strings, PM_KERNEL_PATH);
 		key.anchor = mapping->offset;
@@ -100,7 +114,8 @@ static void load_mapping(struct pm_pprof_file *file, const struct pm_flat_messag
 	if (!image)
 		return;
 	mapping->image = image;
-	mapping->bias = pm_image_in_kernel(image) ? 0 : mapping->start - mapping->offset;
+	bool by_address = pm_image_in_kernel(image) || image->key.kind == PM_IMAGE_JIT;
+	mapping->bias = by_address ? 0 : mapping->start - mapping->offset;
 	image->is_program |= mapping == file->mappings;
 	pm_image_note_mapping(image, mapping->start, PM_MAX(mapping->start, mapping->limit),
 			      mapping->start - mapping->bias);
@@ -132,7 +147,7 @@ static void load_mappings_and_functions(struct pm_pprof_file *file, uint64_t *id
 		ids[i] = pm_number_field(&message, MAPPING_ID);
 		load_mapping(file, &message, &file->mappings[i]);
 	}
-	list_ids(&file->mapping_ids, ids, file->messages[PPROF_MAPPING].count);
+	list_ids(file, &file->mapping_ids, ids, file->messages[PPROF_MAPPING].count);
 	PM_CLEANUP(pm_demangler_deinit)
 	struct pm_demangler demangler = { .strings = &file->reading->profile->strings };
 	for (size_t i = 0; i < file->messages[PPROF_FUNCTION].count; i++) {
@@ -140,7 +155,7 @@ static void load_mappings_and_functions(struct pm_pprof_file *file, uint64_t *id
 		ids[i] = pm_number_field(&message, FUNCTION_ID);
 		load_function(file, &message, &demangler, &file->functions[i]);
 	}
-	list_ids(&file->function_ids, ids, file->messages[PPROF_FUNCTION].count);
+	list_ids(file, &file->function_ids, ids, file->messages[PPROF_FUNCTION].count);
 }
 
 struct lines {
@@ -250,7 +265,7 @@ void pm_pprof_load_tables(struct pm_pprof_file *file)
 	pm_parallel(file->reading->pool,
 		    (location_count + LOCATIONS_PER_TASK - 1) / LOCATIONS_PER_TASK, load_locations,
 		    &(struct location_work){ file, ids });
-	list_ids(&file->location_ids, ids, location_count);
+	list_ids(file, &file->location_ids, ids, location_count);
 }
 
 void pm_pprof_file_deinit(struct pm_pprof_file *file)
