@@ -13,7 +13,7 @@ int main(int argc, char **argv)
 	while ((letter = getopt_long(argc, argv, "i:o:h", longs, NULL)) == 'i' || letter == 'o')
 		*(letter == 'i' ? &input : &request.output) = optarg;
 	if (letter == -1 && optind == argc)
-		return convert_to_pprof(input, &request, false);
+		return (int)convert_to_pprof(input, &request, false);
 	fputs("Usage: perf2pprof [-i perf.data] [-o cpu.pprof]\n", letter == 'h' ? stdout : stderr);
 	return letter == 'h' ? DONE : WRONG_USAGE;
 }

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-static enum exit_status usage(FILE *to, enum exit_status status)
+static int usage(FILE *to, int status)
 {
 	fputs("Usage: perf_to_profile -i PERF_DATA -o PROFILE [-f] [-j]\n"
 	      "  -f  replace PROFILE if it exists\n"
@@ -38,5 +38,5 @@ int main(int argc, char **argv)
 			 request.output);
 		return FAILED;
 	}
-	return convert_to_pprof(input, &request, true);
+	return (int)convert_to_pprof(input, &request, true);
 }

@@ -147,7 +147,11 @@ def test_a_mix_of_formats_adds_up_by_name(first, dwarf_recording, tmp_path):
     paths = paths[first:] + paths[:first]
     once = dwarf_recording.folded(weight="period")
     assert folded(*paths, weight="period") == {stack: 4 * value for stack, value in once.items()}
-    assert top(*paths)["total"] == 4 * dwarf_recording.top()["total"]
+    mixed, alone = top(*paths), dwarf_recording.top()
+    assert mixed["total"] == 4 * alone["total"]
+    first_rows = mixed["rows"][0], alone["rows"][0]
+    assert first_rows[0]["name"] == first_rows[1]["name"]
+    assert first_rows[0]["self"] == 4 * first_rows[1]["self"]
 
 
 @pytest.mark.parametrize("symbols", ["none", "full"])

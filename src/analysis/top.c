@@ -13,10 +13,17 @@ struct group {
 	struct group_key key;
 };
 
+// The one object that has a function of this name.
+struct home {
+	const char *key;
+	const char *object; // empty if there are several
+};
+
 struct ranking {
 	struct pm_top top; // first, as callers hold a pointer to it
 	enum pm_top_by by;
 	PM_TABLE(struct group) groups;
+	PM_TABLE(struct home) homes;
 	PM_VECTOR(struct pm_top_row) rows;
 };
 
@@ -26,6 +33,9 @@ static uint32_t group_of(void *context, const struct pm_location *location,
 	struct ranking *ranking = context;
 	const struct pm_object *object = pm_object_of(location->image);
 	struct group_key key = { line->function, object ? object->path : pm_empty, pm_empty, 0 };
+	const struct home *home = object ? NULL : pm_table_find(&ranking->homes, line->function);
+	if (home)
+		key.object = home->object;
 	if (ranking->by == PM_TOP_LINE) {
 		key.file = line->file;
 		key.line = line->line;
@@ -37,9 +47,30 @@ static uint32_t group_of(void *context, const struct pm_location *location,
 	return pm_table_id(&ranking->groups, key);
 }
 
+// Folded stacks give no objects, so their functions join those of other inputs by name.
+static void find_homes(struct ranking *ranking, const struct pm_profile *profile)
+{
+	bool needed = false;
+	PM_EACH(location, &profile->locations)
+		needed |= location->names && !pm_object_of(location->image);
+	PM_EACH(location, &profile->locations) {
+		const struct pm_object *object = needed ? pm_object_of(location->image) : NULL;
+		for (uint32_t i = 0; object && i < location->line_count; i++) {
+			struct home *home =
+				pm_table_get(&ranking->homes, location->lines[i].function);
+			if (home)
+				home->object = !home->object || home->object == object->path
+						       ? object->path
+						       : pm_empty;
+		}
+	}
+}
+
 static void rank_frames(struct ranking *ranking, const struct pm_profile *profile, size_t event,
 			enum pm_weight weight)
 {
+	if (ranking->by == PM_TOP_FUNCTION)
+		find_homes(ranking, profile);
 	PM_AUTO_FREE struct pm_share *shares =
 		pm_attribute(profile, event, weight, group_of, ranking);
 	for (size_t i = 0; shares && i < ranking->groups.count; i++) {
@@ -51,6 +82,7 @@ static void rank_frames(struct ranking *ranking, const struct pm_profile *profil
 					-1, (int64_t)shares[i].self, (int64_t)shares[i].total });
 	}
 	pm_table_deinit(&ranking->groups);
+	pm_table_deinit(&ranking->homes);
 }
 
 static void rank_threads(struct ranking *ranking, const struct pm_profile *profile, size_t event,

@@ -75,8 +75,13 @@ static void print_gaps(FILE *to, const char *prefix, const struct pm_trust *trus
 	const struct pm_gap *gap;
 	for (size_t i = 0; (gap = pm_trust_gap(trust, i)); i++) {
 		double share = percent(gap->samples, trust->samples);
-		if ((share >= NOTABLE_PERCENT || is_lost_binary(gap->object)) &&
-		    notable++ < MAX_LINES_OF_A_KIND)
+		if ((share < NOTABLE_PERCENT && !is_lost_binary(gap->object)) ||
+		    notable++ >= MAX_LINES_OF_A_KIND)
+			continue;
+		if (share < 0 || share > 100) // a difference of two profiles has no shares
+			put_line(to, "%s%s %s", prefix, gap->object->path,
+				 states[gap->object->status]);
+		else
 			put_line(to, "%s%s %s: %.1f%% of samples lack its names", prefix,
 				 gap->object->path, states[gap->object->status], share);
 	}

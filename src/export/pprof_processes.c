@@ -77,6 +77,8 @@ void pm_pprof_put_processes(struct pm_pprof_writer *writer, const struct pm_proc
 		.mappings = PM_NEW(struct use, profile->mappings.count),
 		.images = PM_NEW(struct use, profile->images.count),
 	};
+	if (!profile->runs.count)
+		return;
 	const struct pm_run *first = only ? (const struct pm_run *)only : profile->runs.at;
 	const struct pm_run *end = only ? first + 1 : first + profile->runs.count;
 	for (const struct pm_run *run = first; run < end && !pm_out_of_memory; run++) {

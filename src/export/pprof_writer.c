@@ -222,12 +222,13 @@ void pm_pprof_put_mapping(struct pm_pprof_writer *writer, const struct pm_mappin
 
 static void put_line(struct pm_pprof_writer *writer, const struct pm_line *line, bool as_given)
 {
-	struct pm_pprof_function_key key = { .name = string_number(writer, line->function),
-					     .line = line->function_line };
 	// pprof cuts down a name that equals its symbol and looks like C++, which would merge
 	// different functions.
-	if (as_given || line->symbol != line->function || !strpbrk(line->symbol, "<>[]:"))
-		key.symbol = string_number(writer, line->symbol);
+	bool has_symbol =
+		as_given || line->symbol != line->function || !strpbrk(line->symbol, "<>[]:");
+	struct pm_pprof_function_key key = { .name = string_number(writer, line->function),
+					     .line = line->function_line };
+	key.symbol = has_symbol ? string_number(writer, line->symbol) : 0;
 	key.file = string_number(writer, line->file);
 	size_t start = pm_begin_field(&writer->out, LOCATION_LINE);
 	pm_put_number(&writer->out, LINE_FUNCTION, pm_table_id(&writer->functions, key) + 1ULL);

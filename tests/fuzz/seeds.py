@@ -13,7 +13,7 @@ from pathlib import Path
 from support.dialects import HiPerf, Simpleperf, htrace
 from support.environment import ROOT
 from support.perf_event import BIG, USUAL_FIELDS, USUAL_FLAGS, Context, Event, Field, Flag, Read
-from support.pprof_builder import encode, every_field
+from support.pprof_builder import encode, every_field, field
 from support.recording import Zstd
 from support.scenes import KERNEL_START, PID, A, B, K, app
 
@@ -56,7 +56,33 @@ def plain(**options):
     return recording
 
 
+def perf_data_proto():
+    def message(*fields):
+        return b"".join(field(number, value) for number, value in fields)
+
+    info = message((1, PID), (2, PID), (3, 5), (4, 1))
+    sample = [(1, CODE), (2, PID), (3, PID), (4, 9), (5, CODE + 9), (6, 1), (11, CODE), (11, A)]
+    sample += [(12, message((1, CODE + 8), (2, CODE))), (16, 66), (20, 1), (26, message((1, 3)))]
+    events = [
+        (4, message((1, PID), (2, PID), (3, b"app"), (6, info))),
+        (2, message((1, PID), (3, CODE), (4, 0x1000), (6, b"/a"), (8, info), (17, b"abcd"))),
+        (5, message((1, 8), (2, PID), (3, 8), (4, PID))),
+        (24, message((1, 1), (2, b"/group"))),
+        (25, message((1, MODULE), (2, 64), (3, 1), (5, b"bpf"))),
+        (3, message(*sample)),
+        (6, message((1, 1), (2, 4), (3, info))),
+    ]
+    return message(
+        (1, message((1, message((1, 1), (4, 1000))), (2, 1))),
+        *((2, message((1, message((2, 2))), event)) for event in events),
+        (7, message((3, b"1234"), (4, b"/a"))),
+        (10, message((2, b"cpu-clock"))),
+        (13, message((3, message((1, b"5.4"))), (8, message((1, b"perf record"))))),
+    )
+
+
 def recordings():
+    yield perf_data_proto()
     yield (STORED / "puzzles.data").read_bytes()
     yield from (plain().as_file(), plain(order=BIG).as_pipe(), plain().as_pipe(Zstd()))
     yield from (SCRIPT, FOLDED, encode(every_field()), encode(every_field(), id_step=7))

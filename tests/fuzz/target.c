@@ -44,6 +44,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.buildid_dir = ".",
 		.kallsyms = "kallsyms",
 		.stitch = size % 2,
+		.layout = size % 7 == 1	  ? PM_BY_PROCESS
+			  : size % 7 == 2 ? PM_AS_CONVERTER
+					  : PM_BY_OBJECT,
+		.labels = size % 3 ? NULL : "pid,comm,cgroup,data_src,timestamp_ns",
+		.data_addresses = size % 5 == 0,
+		.lost_frames = size % 5 == 1,
 	};
 	struct pm_profile *profile;
 	struct pm_error *error = pm_profile_read(recording, 1, &options, &profile);

@@ -43,6 +43,33 @@ TEST(samples_lead_to_named_frames)
 	pm_profile_destroy(profile);
 }
 
+TEST(an_input_may_be_in_memory)
+{
+	static const char text[] = "main;work 3\nmain 1\n";
+	struct pm_profile *profile;
+	assert_null(pm_profile_read_memory(text, strlen(text), NULL, &profile));
+	assert_int_equal(pm_profile_event(profile, 0)->period, 4);
+	pm_profile_destroy(profile);
+	assert_fails(pm_profile_read_memory(NULL, 0, NULL, &profile), PM_ERROR_UNSUPPORTED,
+		     "empty");
+}
+
+TEST(a_layout_by_process_lists_the_processes)
+{
+	struct pm_profile *profile;
+	assert_null(read_stored((struct pm_read_options){ .layout = PM_BY_PROCESS }, &profile));
+	const struct pm_process_run *process = pm_profile_process(profile, 0);
+	assert_true(process->pid > 0);
+	assert_int_equal(process->first_sample_ns, pm_profile_summary(profile)->first_sample_ns);
+	assert_int_equal(process->last_sample_ns, pm_profile_summary(profile)->last_sample_ns);
+	assert_null(pm_profile_process(profile, 1));
+	struct pm_write_options folded = { .size = sizeof folded,
+					   .format = "folded",
+					   .process = process };
+	assert_fails(pm_profile_write(profile, "-", &folded), PM_ERROR_ARGUMENT, "pprof");
+	pm_profile_destroy(profile);
+}
+
 TEST(options_may_come_from_an_older_or_newer_header)
 {
 	struct pm_profile *profile;

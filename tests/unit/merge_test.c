@@ -28,7 +28,11 @@ static uint64_t add_samples(struct pm_profile *profile, struct pm_tally *tallies
 			pm_intern_format(&profile->strings, "t%u", random_below(&seed, 3));
 		struct pm_row_key key = { .stack = pm_tree_path(&tally->stacks, sites, depth),
 					  .thread = pm_tally_thread(
-						  tally, (struct pm_thread){ comm, pm_empty, -1, -1, -1 }) };
+						  tally, (struct pm_thread){ .comm = comm,
+									     .labels = pm_empty,
+									     .pid = -1,
+									     .tid = -1,
+									     .cpu = -1 }) };
 		key.event = random_below(&seed, 2);
 		pm_tally_add(tally, key, 1, period);
 		checksum += period * signature;

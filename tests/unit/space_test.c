@@ -35,9 +35,9 @@ TEST(every_version_keeps_its_meaning)
 		uint64_t end = start + random_below(&seed, next % 10 ? 12 : ADDRESSES);
 		uint32_t choice = random_below(&seed, 4);
 		const struct pm_image *image = choice < 3 ? &images[choice] : NULL;
-		versions[next] =
-			pm_space_map(&spaces, versions[from],
-				     (struct pm_piece){ start, end, start - offset, image, 0, 0 });
+		versions[next] = pm_space_map(
+			&spaces, versions[from],
+			(struct pm_piece){ start, end, start - offset, image, 0, 0, 0 });
 		memcpy(models[next], models[from], sizeof models[next]);
 		for (uint64_t address = start; address < end && address < ADDRESSES; address++)
 			models[next][address] = (struct meaning){ image, offset + address - start };
@@ -56,7 +56,7 @@ TEST(a_mapping_costs_a_path_and_not_a_copy)
 	for (uint64_t i = 0; i < maps; i++)
 		space = pm_space_map(
 			&spaces, space,
-			(struct pm_piece){ i * page, (i + 1) * page, i, &image, 0, 0 });
+			(struct pm_piece){ i * page, (i + 1) * page, i, &image, 0, 0, 0 });
 	assert_in_range(spaces.pieces.count, maps, 20 * maps);
 	free(spaces.pieces.at);
 }
