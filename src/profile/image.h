@@ -101,13 +101,13 @@ struct pm_image {
 	struct pm_object object; // first, so that it leads back to its image
 	struct pm_image_key key;
 	uint32_t id;
-	const struct pm_source *source; // the first to map it
 	int32_t pid;			// the first process to map it
 	struct pm_inode inode;		// as that process saw it
-	bool is_program;		// rather than a library
+	const struct pm_source *source; // the first to map it
 	struct pm_embedded embedded;
 	const char *anchor_symbol;
 	uint64_t text_end;		  // of the kernel, whose start-up code lies further on
+	bool is_program;		  // rather than a library
 	bool symbolized, has_given_names; // some location of it was looked up, or came with names
 	bool has_successor; // a later process with its pid generated code, and so has its map
 	const struct pm_image *jitdump; // of generated code, if its runtime wrote one

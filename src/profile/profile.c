@@ -148,13 +148,13 @@ void pm_profile_total(struct pm_profile *profile)
 		uint32_t image = pm_leaf(profile, row->key.stack)->image->id;
 		add_wrapping(&profile->images.at[image].image->object.samples, row->count);
 	}
-	const struct pm_image *previous = NULL;
+	uint32_t previous = PM_NO_ID;
 	PM_EACH(location, &profile->locations) {
-		if (location->image != previous && pm_image_is_code(location->image))
+		if (location->image->id != previous && pm_image_is_code(location->image))
 			pm_push(&profile->used_images, location->image);
 		profile->images.at[location->image->id].image->has_given_names |=
 			location->names != 0;
-		previous = location->image;
+		previous = location->image->id;
 	}
 	if (profile->runs.count)
 		pm_profile_index_runs(profile);

@@ -109,5 +109,7 @@ TEST(errors_have_a_code_and_name_their_subject)
 }
 
 RUN_TESTS(cmocka_unit_test(samples_lead_to_named_frames),
+	  cmocka_unit_test(an_input_may_be_in_memory),
+	  cmocka_unit_test(a_layout_by_process_lists_the_processes),
 	  cmocka_unit_test(options_may_come_from_an_older_or_newer_header),
 	  cmocka_unit_test(errors_have_a_code_and_name_their_subject))
