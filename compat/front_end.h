@@ -5,6 +5,16 @@
 #include "cli/text.h"
 
 #include <getopt.h>
+#include <sys/stat.h>
+
+// pprof makes an empty file, and reads the result through the handle that it still holds. A new
+// file in its place would not reach it.
+static inline const char *destination(const char *path)
+{
+	struct stat status;
+	bool is_empty = stat(path, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size;
+	return is_empty && freopen(path, "w", stdout) ? "-" : path;
+}
 
 static inline enum exit_status convert_to_pprof(const char *input, struct request *request,
 						bool uncompressed)
@@ -17,7 +27,8 @@ static inline enum exit_status convert_to_pprof(const char *input, struct reques
 	OWNED_PROFILE profile = NULL;
 	enum exit_status status =
 		load_profile(request, &profile)
-			?: report_error(pm_profile_write(profile, request->output, &options));
+			?: report_error(pm_profile_write(profile, destination(request->output),
+							 &options));
 	request->inputs = NULL;
 	if (!status)
 		report_profile(request, profile, false, NULL);

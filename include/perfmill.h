@@ -61,9 +61,9 @@ enum pm_symbols {
 
 // How addresses are kept, which shows in pprof output.
 enum pm_layout {
-	PM_BY_OBJECT,  // a mapping for each binary, shared by all processes
-	PM_BY_PROCESS, // each process's own mappings and addresses, by perf_data_converter's rules
-	PM_AS_CONVERTER, // the same, and with its sample types and no period or time
+	PM_BY_OBJECT,	 // a mapping for each binary, shared by all processes
+	PM_BY_PROCESS,	 // each process's own mappings and addresses
+	PM_AS_CONVERTER, // the same, with perf_data_converter's stacks and sample types
 };
 
 struct pm_read_options {
@@ -219,6 +219,7 @@ struct pm_frame {
 // One program that a process ran: an exec starts another.
 struct pm_process_run {
 	int32_t pid;
+	uint32_t turn; // 1 for the first with this pid
 	uint64_t first_sample_ns, last_sample_ns;
 };
 

@@ -8,6 +8,7 @@ import pytest
 from support import pprof
 from support.command import info, perfmill
 from support.environment import BUILD, corpus
+from support.scenes import PID, app
 
 KERNEL = "[kernel.kallsyms]"
 
@@ -201,6 +202,10 @@ def test_the_last_listed_build_id_wins(case):
     }
 
 
+def cycles(number):
+    return number, "cycles"
+
+
 PAGES = {4096: 2, 2097152: 2, 1073741824: 1}
 PREFIX = "1234567812345678"
 HITS = [("L1", "Hit"), ("L2", "Miss"), ("L1", "None"), ("Local L3", "HitM")]
@@ -215,13 +220,13 @@ HITS = [("L1", "Hit"), ("L2", "Miss"), ("L1", "None"), ("Local L3", "HitM")]
         ("perf-code-data-page-sizes", "data_page_size", PAGES),
         ("perf-comm-and-task-comm", "comm", {"pid_2": 6, PREFIX: 4}),
         ("perf-comm-and-task-comm", "thread_comm", {"pid_2": 1, "tid_3": 2, "0": 3, PREFIX: 4}),
-        ("perf-cpu", "cpu", {0: 1, 3: 2, 8: 1}),
+        ("perf-cpu", "cpu", {(0, "cpu"): 1, (3, "cpu"): 2, (8, "cpu"): 1}),
         ("perf-datasrc", "data_src,snoop_status", dict.fromkeys(HITS, 1)),
-        ("perf-weight", "total_latency", {352: 2, 146: 1}),
+        ("perf-weight", "total_latency", {cycles(352): 2, cycles(146): 1}),
         (
             "perf-weight-struct",
             "cache_latency,total_latency",
-            {(352, None): 2, (146, 257): 1, (None, 1000): 1},
+            {(cycles(352), None): 2, (cycles(146), cycles(257)): 1, (None, cycles(1000)): 1},
         ),
         ("single-event-multi-process-single-ip", "tid", dict.fromkeys([1289, 1305, 5529, 1084], 2)),
         (
@@ -355,6 +360,33 @@ def test_the_drop_in_replaces_a_file_only_when_told(dwarf_recording, tmp_path):
     (tmp_path / "out").write_text("mine")
     result = drop_in("perf_to_profile", "-i", dwarf_recording.path, "-o", tmp_path / "out")
     assert (result.returncode, (tmp_path / "out").read_text()) == (1, "mine")
+
+
+def test_the_drop_in_reaches_the_handle_that_pprof_holds(dwarf_recording, tmp_path):
+    with open(tmp_path / "out", "w+b") as held:
+        drop_in("perf_to_profile", "-i", dwarf_recording.path, "-o", held.name, "-f", check=True)
+        assert pprof.decode(held.read(), compressed=False).samples
+
+
+def test_a_caller_where_two_maps_were_joined_is_kept(converted, tmp_path):
+    recording = app()
+    recording.mmap(PID, 0x71000, 0x1000, "/opt/joined", offset=0)
+    recording.mmap(PID, 0x72000, 0x1000, "/opt/joined", offset=0x1000)
+    recording.sample(PID, [0x71010, 0x72000, 0x71000])
+    (tmp_path / "in").write_bytes(recording.as_file())
+    (sample,) = converted(tmp_path / "in").samples
+    assert addresses(sample) == [0x71010, 0x71FFF]
+    assert sample.locations[0].mapping[:2] == (0x71000, 0x73000)
+
+
+def test_lost_frames_count_whichever_record_tells_of_them(by_pid):
+    profiles = by_pid(linux("perf.data.lost_samples-4.4"), "--lost-frames")
+    assert leaves(profiles.values())["[lost]", 0x9000000000000000] == 2
+
+
+def test_an_unused_build_id_gets_a_warning():
+    (warning,) = info(proto("perf-cpu"), "--build-id", "/no/such=abcd")["warnings"]
+    assert "/no/such" in warning
 
 
 def test_perf2pprof_has_its_usual_names(dwarf_recording, tmp_path):

@@ -6,19 +6,16 @@
 
 // NAME.ENDING becomes NAME.PID.ENDING, and NAME.PID-2.ENDING for the pid's next program.
 static char *name_for_process(const char *output, const struct pm_format *format,
-			      const struct pm_profile *profile, size_t index)
+			      const struct pm_process_run *process)
 {
-	size_t length = strlen(output), stem = length, turn = 1;
+	size_t length = strlen(output), stem = length, turn = process->turn;
 	for (const char *const *ending = format->endings; *ending; ending++)
 		if (length > strlen(*ending) &&
 		    strcmp(output + length - strlen(*ending), *ending) == 0)
 			stem = length - strlen(*ending);
-	int32_t pid = pm_profile_process(profile, index)->pid;
-	while (index--)
-		turn += pm_profile_process(profile, index)->pid == pid;
 	char *name;
-	return asprintf(&name, "%.*s.%d%s%.0zu%s", (int)stem, output, pid, turn > 1 ? "-" : "",
-			turn > 1 ? turn : 0, output + stem) < 0
+	return asprintf(&name, "%.*s.%d%s%.0zu%s", (int)stem, output, process->pid,
+			turn > 1 ? "-" : "", turn > 1 ? turn : 0, output + stem) < 0
 		       ? NULL
 		       : name;
 }
@@ -29,7 +26,7 @@ static enum exit_status write_processes(const struct pm_profile *profile, const 
 {
 	enum exit_status status = DONE;
 	for (size_t i = 0; !status && (options.process = pm_profile_process(profile, i)); i++) {
-		char *name = name_for_process(output, format, profile, i);
+		char *name = name_for_process(output, format, options.process);
 		if (!name) {
 			perror("perfmill");
 			return FAILED;

@@ -6,13 +6,12 @@
 
 // The most that protobuf allows.
 #define MAX_SIZE (2048 * PM_MIB)
-#define EVENT_NAME_SIZE 64
 
 // clang-format off
 enum { FILE_ATTR = 1, EVENT, BUILD_ID = 7, EVENT_TYPE = 10, STRINGS = 13 };
 enum { ATTR = 1, ATTR_IDS };
 enum { TYPE = 1, CONFIG = 3, PERIOD, RATE, HAS_RATE = 18, BRANCH_TYPE = 35, COMM_EXEC = 39 };
-enum { TYPE_CONFIG = 1, TYPE_NAME };
+enum { TYPE_NAME = 2 };
 enum { ID_MISC = 1, ID_PID, ID_BYTES, ID_NAME, ID_SIZE = 6 };
 enum { HOSTNAME = 1, KERNEL_RELEASE, PERF_VERSION, ARCH, CPU_NAME, ARGUMENT = 7, COMMAND };
 // clang-format on
@@ -43,15 +42,29 @@ static void put_attr(struct pm_transcoder *transcoder, struct pm_cursor c)
 	pm_record_end(transcoder, start);
 }
 
-static void put_event_type(struct pm_transcoder *transcoder, struct pm_cursor c)
+// They belong to the attrs in order, and only if there is one for each.
+static void put_event_names(struct pm_transcoder *transcoder, const struct pm_buffer *file)
 {
-	struct pm_flat_message type;
-	struct pm_text text = pm_text_field(pm_quipper_flatten(transcoder, c, &type), TYPE_NAME);
-	char name[EVENT_NAME_SIZE] = "";
-	memcpy(name, text.at, PM_MIN(text.length, sizeof name));
-	size_t start = pm_record_begin(transcoder, PM_RECORD_EVENT_TYPE, 0);
-	pm_record_put(transcoder, pm_number_field(&type, TYPE_CONFIG));
-	pm_append(&transcoder->out, name, sizeof name);
+	struct pm_cursor c = pm_cursor(file->at, file->count, false), again = c;
+	size_t attrs = 0, names = 0;
+	PM_EACH_FIELD(field, &c) {
+		attrs += field.number == FILE_ATTR;
+		names += field.number == EVENT_TYPE;
+	}
+	if (attrs != names)
+		return;
+	size_t start = pm_record_begin(transcoder, PM_RECORD_FEATURE, 0);
+	pm_record_put(transcoder, PM_FEATURE_EVENTS);
+	pm_record_put_halves(transcoder, names, 0); // with attrs of no size
+	PM_EACH_FIELD(field, &again) {
+		struct pm_flat_message type;
+		if (field.number != EVENT_TYPE)
+			continue;
+		struct pm_text name = pm_text_field(
+			pm_quipper_flatten(transcoder, field.bytes, &type), TYPE_NAME);
+		pm_record_put_halves(transcoder, 0, name.length); // with no ids
+		pm_append(&transcoder->out, name.at, name.length);
+	}
 	pm_record_end(transcoder, start);
 }
 
@@ -119,7 +132,7 @@ static struct pm_error *transcode(struct pm_input *input, struct pm_input *pipe)
 	pm_record_put(&transcoder, 0x32454c4946524550); // PERFILE2, in the host's byte order
 	pm_record_put(&transcoder, 2 * sizeof(uint64_t));
 	for_each(&transcoder, &file, FILE_ATTR, put_attr);
-	for_each(&transcoder, &file, EVENT_TYPE, put_event_type);
+	put_event_names(&transcoder, &file);
 	for_each(&transcoder, &file, STRINGS, put_strings);
 	for_each(&transcoder, &file, BUILD_ID, put_build_id);
 	for_each(&transcoder, &file, EVENT, pm_quipper_put_event);

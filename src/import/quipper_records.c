@@ -69,6 +69,16 @@ void pm_quipper_put_name(struct pm_transcoder *transcoder, const struct pm_flat_
 	put_text(transcoder, name);
 }
 
+static bool has_count(struct pm_cursor counters)
+{
+	struct pm_flat_message value;
+	PM_EACH_FIELD(field, &counters)
+		if (field.number == COUNTERS_VALUE && pm_flatten(field.bytes, &value) &&
+		    pm_number_field(&value, 1))
+			return true;
+	return false;
+}
+
 void pm_quipper_survey(struct pm_transcoder *transcoder, struct pm_cursor event)
 {
 	static const uint32_t bits[] = {
@@ -92,7 +102,9 @@ void pm_quipper_survey(struct pm_transcoder *transcoder, struct pm_cursor event)
 			continue;
 		uint64_t type = 0;
 		PM_EACH_FIELD(field, &body.bytes)
-			type |= field.number < PM_COUNT(bits) ? bits[field.number] : 0;
+			if (field.number < PM_COUNT(bits) &&
+			    (field.number != COUNTERS || has_count(field.bytes)))
+				type |= bits[field.number];
 		transcoder->lacks_counters |= !(type & PERF_SAMPLE_READ);
 		transcoder->sample_type |= type;
 	}
@@ -165,7 +177,9 @@ static void put_sample(struct pm_transcoder *transcoder, struct pm_cursor c,
 	put_if(transcoder, PERF_SAMPLE_TIME, sample, TIME);
 	put_if(transcoder, PERF_SAMPLE_ADDR, sample, ADDRESS);
 	if (type & PERF_SAMPLE_CPU)
-		pm_record_put_halves(transcoder, pm_number_field(sample, CPU), 0);
+		pm_record_put_halves(transcoder,
+				     pm_has_field(sample, CPU) ? sample->values[CPU] : UINT32_MAX,
+				     0);
 	put_if(transcoder, PERF_SAMPLE_PERIOD, sample, PERIOD);
 	if (type & PERF_SAMPLE_READ)
 		put_list(transcoder, pm_message_field(sample, COUNTERS), COUNTERS_VALUE, 2);

@@ -46,26 +46,26 @@ static void add_caller(struct walk *walk, uint64_t address, unsigned use)
 {
 	const struct pm_piece *piece;
 	pm_space space = space_of(walk, address, &piece);
-	if (piece && (use == PM_INTERRUPTED || address != piece->start))
+	const struct pm_profile *profile = walk->builder->resolver.binaries->finder->profile;
+	if (piece && piece->mapping &&
+	    (use == PM_INTERRUPTED || address != profile->mappings.at[piece->mapping - 1].start))
 		pm_stack_add(walk->builder, space, address, use);
 }
 
-static void add_chain(struct walk *walk, struct pm_cursor chain, bool stops_at_user, bool exact)
+static void add_chain(struct walk *walk, struct pm_cursor chain, bool stops_at_user)
 {
-	bool seen_first = false, interrupted = false;
+	bool seen_first = false;
 	while (pm_left(&chain)) {
 		uint64_t entry = pm_take_u64(&chain);
 		if (entry >= (uint64_t)PERF_CONTEXT_MAX) {
 			if (stops_at_user && entry == (uint64_t)PERF_CONTEXT_USER)
 				return;
 			walk->side = entry;
-			interrupted = !exact;
 			continue;
 		}
 		if (seen_first)
-			add_caller(walk, entry, interrupted ? PM_INTERRUPTED : PM_RETURN_ADDRESS);
+			add_caller(walk, entry, PM_RETURN_ADDRESS);
 		seen_first = true;
-		interrupted = false;
 	}
 }
 
@@ -77,7 +77,7 @@ static bool has_calls(const struct pm_sample_record *sample)
 
 void pm_build_converter_stack(struct pm_stack_builder *builder,
 			      const struct pm_sample_record *sample,
-			      const struct pm_context *context, bool exact)
+			      const struct pm_context *context)
 {
 	// The converter knows neither stack dumps nor deferred chains.
 	if (sample->attr->sample_type & (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_REGS_USER) ||
@@ -90,7 +90,7 @@ void pm_build_converter_stack(struct pm_stack_builder *builder,
 	const struct pm_piece *piece;
 	pm_stack_add(builder, space_of(&walk, sample->ip, &piece), sample->ip, PM_INTERRUPTED);
 	walk.side = 0;
-	add_chain(&walk, sample->chain, has_calls(sample), exact);
+	add_chain(&walk, sample->chain, has_calls(sample));
 	walk.side = 0;
 	for (struct pm_cursor branches = sample->branches; has_calls(sample) && pm_left(&branches);
 	     pm_take(&branches, 2, sizeof(uint64_t)))

@@ -7,7 +7,8 @@ static bool is_anonymous(const struct pm_file_key *key)
 	for (size_t i = 0; i < PM_COUNT(starts); i++)
 		if (pm_starts_with(key->path, starts[i]))
 			return !key->build_id.size;
-	return !*key->path;
+	// Some tools that move text to huge pages name its copy so.
+	return !*key->path || strstr(key->path, ".buildid_");
 }
 
 static struct pm_path_key path_key(const struct pm_file_key *key)

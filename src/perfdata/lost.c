@@ -26,8 +26,11 @@ void pm_add_lost_frames(struct pm_scan *scan)
 		return;
 	pm_image_note_mapping(image, LOST_ADDRESS, LOST_ADDRESS + 1, 0);
 	uint32_t type = counted_record_type(scan->shared.metadata.perf_version);
+	bool is_present = profile->layout == PM_AS_CONVERTER;
 	PM_EACH(loss, &scan->losses.list)
-		if (loss->record_type == type)
+		is_present |= loss->record_type == type;
+	PM_EACH(loss, &scan->losses.list)
+		if (loss->record_type == type || !is_present)
 			pm_worker_add_loss(&scan->workers[pm_worker()], &scan->shared, loss,
 					   (struct pm_site_key){ 0, image->id, 0 });
 }

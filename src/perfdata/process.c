@@ -64,7 +64,8 @@ static struct pm_piece piece_for(const struct pm_change *change, struct pm_image
 static void place_piece(struct pm_process *process, const struct pm_mapper *mapper,
 			const struct pm_change *change, struct pm_piece piece)
 {
-	if (piece.image && mapper->files->profile->layout != PM_BY_OBJECT)
+	if (piece.image && piece.start < piece.end &&
+	    mapper->files->profile->layout != PM_BY_OBJECT)
 		pm_record_mapping(&process->now.mappings, mapper->files, change, &piece);
 	struct pm_space_version version = current(process);
 	pm_space space = pm_space_map(mapper->spaces, version.space, piece);

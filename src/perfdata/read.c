@@ -64,6 +64,23 @@ static void warn_of_losses(const struct pm_losses *losses, struct pm_profile *pr
 			name);
 }
 
+static void warn_of_unused_ids(const struct pm_scan *scan, struct pm_profile *profile)
+{
+	PM_EACH(listed, &scan->shared.metadata.build_ids) {
+		bool settled = !listed->given;
+		for (size_t i = 0; !settled && i < scan->files.mapped.count; i++) {
+			const char *path = scan->files.mapped.at[i].key.path;
+			settled = path == listed->key ||
+				  (pm_is_kernel_path(path) && pm_is_kernel_path(listed->key));
+		}
+		if (!settled)
+			pm_profile_warn(
+				profile,
+				"%s: never maps %s, so its --build-id is not used; see perfmill info",
+				scan->shared.metadata.source->name, listed->key);
+	}
+}
+
 static void publish_runs(struct pm_scan *scan)
 {
 	for (size_t i = 1; i < pm_pool_size(scan->shared.reading->pool); i++)
@@ -114,6 +131,7 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 	pm_stitcher_finish(&stitcher, reading->tallies);
 	pm_add_lost_frames(&scan);
 	publish_runs(&scan);
+	warn_of_unused_ids(&scan, profile);
 	describe(&scan);
 	profile->from_other_recorder |= scan.shared.metadata.dialect.kind != PM_DIALECT_LINUX;
 	warn_of_losses(&scan.losses, profile, source->name);

@@ -46,7 +46,7 @@ void pm_runs_publish(const struct pm_seen_runs *runs, const struct pm_history *h
 	PM_EACH(run, &runs->table)
 		pm_push(&history->files->profile->runs,
 			(struct pm_run){
-				.shown = { run->key.pid, run->first.time, run->last_time },
+				.shown = { run->key.pid, 0, run->first.time, run->last_time },
 				.key = run->key,
 				.first_moment = run->first.moment,
 				.first_position = run->first.position,

@@ -115,7 +115,10 @@ static bool note_change(struct pm_scan *scan, struct pm_record record)
 static void list_loss(struct pm_scan *scan, uint32_t type, struct pm_trailer trailer,
 		      uint64_t count)
 {
-	// Those that perf counts at its exit have no time.
+	// Those that perf counts at its exit have neither a time nor a thread.
+	if (!trailer.time && !trailer.pid &&
+	    scan->shared.reading->options.layout != PM_AS_CONVERTER)
+		trailer.pid = trailer.tid = -1;
 	uint64_t time = trailer.time ?: scan->sample_times.last;
 	pm_push(&scan->losses.list,
 		(struct pm_loss){

@@ -29,11 +29,10 @@ void pm_stack_builder_deinit(struct pm_stack_builder *builder);
 
 void pm_build_stack(struct pm_stack_builder *builder, const struct pm_sample_record *sample,
 		    const struct pm_context *context);
-// The same by perf_data_converter's rules. exact includes its step back from the user code that the
-// kernel interrupted.
+// The same by perf_data_converter's rules, for a profile that is laid out by process.
 void pm_build_converter_stack(struct pm_stack_builder *builder,
 			      const struct pm_sample_record *sample,
-			      const struct pm_context *context, bool exact);
+			      const struct pm_context *context);
 // Starts a stack with no frames.
 void pm_stack_begin(struct pm_stack_builder *builder, const struct pm_sample_record *sample);
 // Puts a data address inside the innermost frame.

@@ -67,9 +67,10 @@ static void find_stack(struct pm_worker *worker, const struct pm_shared *shared,
 			&(struct pm_dialect_sample){ &shared->metadata.dialect, &shared->history,
 						     sample->record, fields, sample->moment },
 			&worker->context);
-	else if (PM_UNLIKELY(options->layout != PM_BY_OBJECT))
-		pm_build_converter_stack(builder, fields, &worker->context,
-					 options->layout == PM_AS_CONVERTER);
+	else if (PM_UNLIKELY(
+			 options->layout == PM_AS_CONVERTER ||
+			 (options->layout == PM_BY_PROCESS && shared->metadata.source->processed)))
+		pm_build_converter_stack(builder, fields, &worker->context);
 	else
 		pm_build_stack(builder, fields, &worker->context);
 	sample->cut_at = 0;
@@ -119,7 +120,7 @@ static bool is_selected(struct pm_worker *worker, const struct pm_shared *shared
 	if (fields->time < shared->times.first || fields->time > shared->times.last ||
 	    !pm_ranges_pass(&shared->reading->selection.cpus, fields->cpu))
 		return false;
-	int64_t cpu = fields->attr->sample_type & PERF_SAMPLE_CPU ? (int64_t)fields->cpu : -1;
+	int64_t cpu = fields->attr->sample_type & PERF_SAMPLE_CPU ? (int32_t)fields->cpu : -1;
 	bool relabelled = PM_UNLIKELY(shared->reading->labeller.wanted) &&
 			  update_facts(worker, shared, sample);
 	if (relabelled || fields->tid != worker->last.tid || fields->pid != worker->last.pid ||
@@ -192,10 +193,8 @@ void pm_worker_add_loss(struct pm_worker *worker, const struct pm_shared *shared
 			const struct pm_loss *loss, struct pm_site_key site)
 {
 	const struct pm_attr *attr = &shared->metadata.attrs.list.at[loss->attr];
-	struct pm_attr without_cpu = *attr;
-	without_cpu.sample_type &= ~(uint64_t)PERF_SAMPLE_CPU;
 	const struct sample sample = {
-		.fields = { .attr = &without_cpu,
+		.fields = { .attr = attr,
 			    .time = loss->time,
 			    .pid = loss->pid,
 			    .tid = loss->tid,

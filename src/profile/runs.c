@@ -14,6 +14,21 @@ struct run_entry {
 	size_t run;
 };
 
+struct turns {
+	int32_t key; // pid
+	uint32_t count;
+};
+
+static void number_turns(struct pm_profile *profile)
+{
+	PM_TABLE(struct turns) by_pid = { 0 };
+	PM_EACH(run, &profile->runs) {
+		struct turns *turns = pm_table_get(&by_pid, run->shown.pid);
+		run->shown.turn = turns ? ++turns->count : 0;
+	}
+	pm_table_deinit(&by_pid);
+}
+
 void pm_profile_index_runs(struct pm_profile *profile)
 {
 	PM_TABLE(struct run_entry) index = { 0 };
@@ -50,6 +65,7 @@ void pm_profile_index_runs(struct pm_profile *profile)
 		if (run->row_count)
 			profile->runs.at[kept++] = *run;
 	profile->runs.count = kept;
+	number_turns(profile);
 }
 
 const struct pm_process_run *pm_profile_process(const struct pm_profile *profile, size_t index)
