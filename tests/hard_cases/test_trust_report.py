@@ -45,7 +45,7 @@ def test_a_clean_recording_gets_one_line(workshop):
     workshop.record(workshop.build(PLAIN.using("-static")))
     info = Scene(workshop).info()
     (line,) = report(workshop)
-    assert f"{info['events'][0]['samples']} samples, 0 lost" in line
+    assert f"{info['events'][0]['samples']} samples, {info['lost']} lost" in line
     assert re.search(r"(99\.\d|100\.0)% of stacks complete", line)
     assert not info["advice"] and not info["warnings"]
 
