@@ -28,18 +28,25 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
-  libelf libdw>=0.188 libzstd libdeflate liblzma zlib libxxhash libpcre2-8)
+  libelf libdw>=0.188 libzstd libdeflate liblzma zlib libxxhash libpcre2-8 sqlite3)
+pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET ncursesw)
 find_library(IBERTY iberty REQUIRED)
-set(dependencies PkgConfig::LIBS ${IBERTY} Threads::Threads ${CMAKE_DL_LIBS})
+set(dependencies PkgConfig::LIBS ${IBERTY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/tui/*.c)
 list(REMOVE_ITEM library_sources ${command_sources})
 
 add_library(perfmill_objects OBJECT ${library_sources})
 target_include_directories(perfmill_objects PRIVATE include src)
 target_compile_definitions(perfmill_objects PRIVATE PM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(perfmill_objects PRIVATE ${dependencies})
+
+# src/export/assets.h embeds these. The assembler reads them, so the compiler reports no dependency.
+file(GLOB web_assets CONFIGURE_DEPENDS web/*.js web/*.css web/*.html)
+set_source_files_properties(src/export/html.c src/export/svg.c PROPERTIES
+  OBJECT_DEPENDS "${web_assets}" COMPILE_OPTIONS -fno-lto
+  COMPILE_DEFINITIONS PM_WEB="${PROJECT_SOURCE_DIR}/web")
 
 foreach(kind STATIC SHARED)
   string(TOLOWER perfmill_${kind} library)
@@ -55,12 +62,14 @@ target_link_options(perfmill_shared PRIVATE -Wl,--exclude-libs,ALL)
 list(FILTER command_sources EXCLUDE REGEX /main.c$)
 add_library(command_parts STATIC ${command_sources})
 target_include_directories(command_parts PUBLIC src)
-target_link_libraries(command_parts PUBLIC perfmill_static)
+target_link_libraries(command_parts PUBLIC perfmill_static PkgConfig::CURSES m)
 add_executable(perfmill src/cli/main.c)
 target_link_libraries(perfmill PRIVATE command_parts)
 
 # In a directory of their own, so that they hide the originals only when put on PATH.
-foreach(name perf_to_profile perf2pprof)
+file(GLOB drop_ins CONFIGURE_DEPENDS compat/*.c)
+list(TRANSFORM drop_ins REPLACE ".*/(.*)\\.c$" "\\1")
+foreach(name ${drop_ins})
   add_executable(${name} compat/${name}.c)
   target_link_libraries(${name} PRIVATE command_parts)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY compat)
@@ -68,8 +77,8 @@ endforeach()
 
 include(GNUInstallDirs)
 install(TARGETS perfmill perfmill_shared perfmill_static)
-install(FILES include/perfmill.h TYPE INCLUDE)
-install(TARGETS perf_to_profile perf2pprof DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/perfmill/compat)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(TARGETS ${drop_ins} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/perfmill/compat)
 
 add_executable(example-top examples/top.c)
 target_link_libraries(example-top PRIVATE perfmill_shared)

@@ -316,6 +316,10 @@ struct pm_top_options {
 	size_t size;
 	enum pm_top_by by;
 	enum pm_weight weight;
+	// Which samples count.
+	const struct pm_event *event; // from pm_profile_event(); default: the main one
+	const char *comm;	      // only threads of this name
+	int32_t tid;		      // only this thread; needs pm_read_options.keep_threads
 };
 
 struct pm_top_row {
@@ -334,7 +338,7 @@ struct pm_top {
 	size_t row_count;
 };
 
-// Ranks the main event. The result borrows from the profile: destroy it first.
+// The result borrows from the profile: destroy it first.
 struct pm_error *pm_top_create(const struct pm_profile *profile,
 			       const struct pm_top_options *options, struct pm_top **out);
 // Rows are in order of self, then total, most first.
@@ -375,11 +379,24 @@ struct pm_write_options {
 	// For pprof: no gzip, whatever the ending; and only one process, from pm_profile_process().
 	bool uncompressed;
 	const struct pm_process_run *process;
+	// For html and svg.
+	const char *title;		// default: the recorded command
+	bool source;			// embed the text of source files that have samples
+	const char *const *source_dirs; // NULL-terminated; where else to look for those
 };
 
 // The file appears whole or not at all, and never replaces an input. "-" is standard output.
 struct pm_error *pm_profile_write(const struct pm_profile *profile, const char *path,
 				  const struct pm_write_options *options);
+
+// ---- The rest, a header for each subject. Include only this one.
+
+#include "perfmill/annotate.h"
+#include "perfmill/diff.h"
+#include "perfmill/fdo.h"
+#include "perfmill/slice.h"
+#include "perfmill/sql.h"
+#include "perfmill/tree.h"
 
 #pragma GCC visibility pop
 

@@ -12,44 +12,37 @@
 enum exit_status {
 	DONE,
 	FAILED,
-	WRONG_USAGE
+	WRONG_USAGE,
+	REGRESSION,
 };
 
-// A bit for each command, to say which options it takes.
-enum {
-	CONVERT = 1 << 0,
-	INFO = 1 << 1,
-	TOP = 1 << 2,
-	EVERY_COMMAND = CONVERT | INFO | TOP
-};
-
-// What the command line asks for. Strings are its own.
+// What the command line asks for. A command with options of its own puts this first in a struct.
 struct request {
-	const char **inputs;
+	const char **inputs; // ends with NULL
 	size_t input_count;
 	struct pm_read_options read;
 	const char *output, *format;
-	int symbols, weight, by, root; // as the library numbers them
-	long threads, rows;	       // -1 if not given
-	bool marks, addresses, group_by_pid, json, quiet, help;
+	int symbols, weight, by; // as the library numbers them
+	long threads, rows;	 // -1 if not given
+	bool json, quiet, help;
 };
 
 struct command {
 	const char *name, *arguments, *purpose;
-	unsigned bit;
+	size_t request_size; // if it is more than a struct request
+	const struct option_group *const *options;
+	// Otherwise no input means perf.data.
+	bool has_no_default_input;
+	// Whatever is not exactly one of its options goes to the inputs, as does "--" and the rest.
+	bool passes_options_on;
+	void (*print_more_help)(void); // may be NULL
 	const char *examples;
 	enum exit_status (*run)(struct request *request);
 };
 
 extern const struct command convert_command, info_command, top_command;
-
-// options.c
-
-// Release the request even after a failure.
-enum exit_status parse_request(const struct command *command, int argc, char **argv,
-			       struct request *request);
-void release_request(struct request *request);
-void print_options(const struct command *command);
+__attribute__((weak)) extern const struct command tree_command, view_command, annotate_command,
+	diff_command, sql_command, slice_command, fdo_command, record_command;
 
 // load.c
 

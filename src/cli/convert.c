@@ -1,8 +1,49 @@
+#include "cli/options.h"
 #include "cli/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+struct conversion {
+	struct request request;
+	int root;
+	const char *title, **source_dirs;
+	bool source, marks, addresses, group_by_pid;
+};
+
+#define OWN(member) offsetof(struct conversion, member)
+
+static const struct option_spec output_options[] = {
+	{ "output", 'o', TEXT, IN_REQUEST(output), "OUT",
+	  "the file to write; - is standard output" },
+	{ "format", 'f', TEXT, IN_REQUEST(format), "FORMAT",
+	  "its format; by default from its ending" },
+	{ "marks", 0, FLAG, OWN(marks), NULL, "mark folded frames with _[k], _[j], _[i], _[s]" },
+	{ "root", 0, CHOICE, OWN(root), "comm|pid|tid",
+	  "start folded stacks with comm, comm-PID or comm-PID/TID" },
+	{ "addresses", 0, FLAG, OWN(addresses), NULL,
+	  "show the addresses of folded frames that have no name" },
+	{ "title", 0, TEXT, OWN(title), "TEXT", "the heading of a page or flame graph" },
+	{ "source", 0, FLAG, OWN(source), NULL, "put the sampled source files into the page" },
+	{ "source-dir", 0, LIST, OWN(source_dirs), "DIR",
+	  "also look here for those; may be repeated" },
+	{ 0 },
+};
+
+static const struct option_spec label_options[] = {
+	{ "labels", 0, TEXT, IN_REQUEST(read.labels), "NAME,...",
+	  "pprof labels to add, such as pid,tid,cpu" },
+	{ "thread-type", 0, LIST, IN_REQUEST(read.thread_types), "TID=TYPE",
+	  "a thread's thread_type label; may be repeated" },
+	{ "group-by-pid", 0, FLAG, OWN(group_by_pid), NULL,
+	  "a pprof file for each process, as NAME.PID.pb.gz" },
+	{ "data-addresses", 0, FLAG, IN_REQUEST(read.data_addresses), NULL,
+	  "add each sample's data address as a frame" },
+	{ "lost-frames", 0, FLAG, IN_REQUEST(read.lost_frames), NULL,
+	  "count lost samples, with the frame [lost]" },
+	{ 0 },
+};
 
 // NAME.ENDING becomes NAME.PID.ENDING, and NAME.PID-2.ENDING for the pid's next program.
 static char *name_for_process(const char *output, const struct pm_format *format,
@@ -39,6 +80,7 @@ static enum exit_status write_processes(const struct pm_profile *profile, const 
 
 static enum exit_status convert(struct request *request)
 {
+	const struct conversion *own = (void *)request;
 	const struct pm_format *format;
 	enum exit_status status =
 		report_error(pm_format_find(request->format, request->output, &format));
@@ -54,14 +96,13 @@ static enum exit_status convert(struct request *request)
 		return WRONG_USAGE;
 	}
 
-	if (request->group_by_pid &&
-	    (strcmp(output, "-") == 0 || strcmp(format->name, "pprof") != 0)) {
+	if (own->group_by_pid && (strcmp(output, "-") == 0 || strcmp(format->name, "pprof") != 0)) {
 		put_line(stderr, "perfmill: --group-by-pid: writes pprof files; use -o NAME.pb.gz");
 		return WRONG_USAGE;
 	}
 
-	request->read.layout = request->group_by_pid ? PM_BY_PROCESS : PM_BY_OBJECT;
-	request->read.keep_threads |= request->root != PM_ROOT_COMM;
+	request->read.layout = own->group_by_pid ? PM_BY_PROCESS : PM_BY_OBJECT;
+	request->read.keep_threads |= own->root != PM_ROOT_COMM;
 	request->read.timeline = format->timeline;
 	request->read.lossless = strcmp(format->name, "pprof") == 0;
 	OWNED_PROFILE profile = NULL;
@@ -69,27 +110,43 @@ static enum exit_status convert(struct request *request)
 		.size = sizeof options,
 		.format = format->name,
 		.weight = request->weight,
-		.marks = request->marks,
-		.addresses = request->addresses,
-		.root = request->root,
+		.marks = own->marks,
+		.addresses = own->addresses,
+		.root = own->root,
+		.title = own->title,
+		.source = own->source,
+		.source_dirs = own->source_dirs,
 	};
 	if ((status = load_profile(request, &profile)) ||
-	    (status = request->group_by_pid
+	    (status = own->group_by_pid
 			      ? write_processes(profile, output, format, options)
 			      : report_error(pm_profile_write(profile, output, &options))))
 		return status;
 	report_profile(request, profile, !format->all_events,
-		       output != usual	       ? NULL
-		       : request->group_by_pid ? "profile.PID.pb.gz"
-					       : usual);
+		       output != usual	   ? NULL
+		       : own->group_by_pid ? "profile.PID.pb.gz"
+					   : usual);
 	return DONE;
+}
+
+static void print_formats(void)
+{
+	puts("\nFormats:");
+	for (size_t i = 0; pm_format(i); i++)
+		printf("  %-8s %-8s %s\n", pm_format(i)->name, pm_format(i)->endings[0],
+		       pm_format(i)->description);
 }
 
 const struct command convert_command = {
 	.name = "convert",
-	.arguments = "[INPUT...] [-o OUT] [-f FORMAT]",
+	.arguments = "[INPUT...] [-o OUT] [-f FORMAT] [OPTION...]",
 	.purpose = "write recordings as a pprof or Firefox profile, or as text",
-	.bit = CONVERT,
+	.request_size = sizeof(struct conversion),
+	.options =
+		GROUPS(&(const struct option_group){ "Options", output_options }, &general_options,
+		       &(const struct option_group){ "Labels and processes", label_options },
+		       &selection_options, &symbol_options),
+	.print_more_help = print_formats,
 	.examples =
 		"  perfmill convert                      perf.data to profile.pb.gz\n"
 		"  perfmill convert a.data b.data -o both.pb.gz\n"

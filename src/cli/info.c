@@ -1,4 +1,5 @@
 #include "cli/json.h"
+#include "cli/options.h"
 #include "cli/text.h"
 
 #include <inttypes.h>
@@ -168,9 +169,9 @@ static enum exit_status info(struct request *request)
 
 const struct command info_command = {
 	.name = "info",
-	.arguments = "[INPUT] [--json]",
+	.arguments = "[INPUT] [--json] [OPTION...]",
 	.purpose = "describe a recording, and how far its stacks can be trusted",
-	.bit = INFO,
+	.options = READING_OPTIONS({ "json", 0, FLAG, IN_REQUEST(json), NULL, "print JSON" }),
 	.examples = "  perfmill info\n"
 		    "  perfmill info server.data --json\n",
 	.run = info,

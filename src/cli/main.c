@@ -1,10 +1,15 @@
+#include "cli/options.h"
 #include "cli/text.h"
 
 #include <errno.h>
 #include <malloc.h>
 #include <string.h>
 
-static const struct command *const commands[] = { &convert_command, &info_command, &top_command };
+static const struct command *const commands[] = {
+	&record_command, &convert_command, &info_command,     &top_command,
+	&tree_command,	 &view_command,	   &annotate_command, &diff_command,
+	&sql_command,	 &slice_command,   &fdo_command,
+};
 
 static void print_overview(FILE *to)
 {
@@ -12,7 +17,8 @@ static void print_overview(FILE *to)
 	      "Usage: perfmill COMMAND [INPUT...] [OPTION...]\n\nCommands:\n",
 	      to);
 	for (size_t i = 0; i < COUNT(commands); i++)
-		fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->purpose);
+		if (commands[i])
+			fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->purpose);
 	fputs("\nINPUT defaults to perf.data, and - is standard input. perfmill COMMAND --help\n"
 	      "has the options, and perfmill --version the version.\n\nExamples:\n"
 	      "  perf record --call-graph dwarf -- ./app\n"
@@ -23,26 +29,26 @@ static void print_overview(FILE *to)
 
 static void print_help(const struct command *command)
 {
-	printf("Usage: perfmill %s %s [OPTION...]\n\nTo %s.\nINPUT defaults to perf.data, and - is standard input.\n",
-	       command->name, command->arguments, command->purpose);
+	printf("Usage: perfmill %s %s\n\nTo %s.\n", command->name, command->arguments,
+	       command->purpose);
+	if (!command->has_no_default_input)
+		puts("INPUT defaults to perf.data, and - is standard input.");
 	print_options(command);
-	if (command->bit == CONVERT) {
-		puts("\nFormats:");
-		for (size_t i = 0; pm_format(i); i++)
-			printf("  %-8s %-8s %s\n", pm_format(i)->name, pm_format(i)->endings[0],
-			       pm_format(i)->description);
-	}
+	if (command->print_more_help)
+		command->print_more_help();
 	printf("\nExamples:\n%s", command->examples);
 }
 
 static enum exit_status run_command(const struct command *command, int argc, char **argv)
 {
-	__attribute__((cleanup(release_request))) struct request request;
+	struct request *request;
 	enum exit_status status = parse_request(command, argc, argv, &request);
-	if (status || !request.help)
-		return status ?: command->run(&request);
-	print_help(command);
-	return DONE;
+	if (!status && request->help)
+		print_help(command);
+	else if (!status)
+		status = command->run(request);
+	release_request(command, request);
+	return status;
 }
 
 static enum exit_status run(int argc, char **argv)
@@ -52,7 +58,7 @@ static enum exit_status run(int argc, char **argv)
 		return WRONG_USAGE;
 	}
 	for (size_t i = 0; i < COUNT(commands); i++)
-		if (strcmp(argv[1], commands[i]->name) == 0)
+		if (commands[i] && strcmp(argv[1], commands[i]->name) == 0)
 			return run_command(commands[i], argc - 1, argv + 1);
 	if (strcmp(argv[1], "--version") == 0) {
 		printf("perfmill %s\n", pm_version());

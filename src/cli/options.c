@@ -1,4 +1,6 @@
-// Every option is declared once, here. Parsing and help both come from this table.
+// Parses a command line by its command's tables, and prints those as help.
+#include "cli/options.h"
+
 #include "cli/text.h"
 
 #include <errno.h>
@@ -8,101 +10,27 @@
 
 #define HELP_COLUMN 34
 #define FIRST_LONG_ONLY 256
+#define MAX_OPTIONS 64
 
-enum kind {
-	FLAG,
-	TEXT,
-	NUMBER,
-	CHOICE, // the position among the words of value
-	LIST,	// of texts, which ends with NULL
-};
+#define EACH_SPEC(spec, command)                                                            \
+	for (const struct option_group *const *group = (command)->options; *group; group++) \
+		for (const struct option_spec *(spec) = (*group)->specs; (spec)->name; (spec)++)
 
-static const struct spec {
-	const char *heading; // starts a group
-	const char *name;
-	char letter;
-	enum kind kind;
-	size_t member;
-	unsigned commands;
-	const char *value, *help;
-} specs[] = {
-#define OF(member) offsetof(struct request, member)
-	{ "Options", "output", 'o', TEXT, OF(output), CONVERT, "OUT",
-	  "the file to write; - is standard output" },
-	{ NULL, "format", 'f', TEXT, OF(format), CONVERT, "FORMAT",
-	  "its format; by default from its ending" },
-	{ NULL, "marks", 0, FLAG, OF(marks), CONVERT, NULL,
-	  "mark folded frames with _[k], _[j], _[i], _[s]" },
-	{ NULL, "root", 0, CHOICE, OF(root), CONVERT, "comm|pid|tid",
-	  "start folded stacks with comm, comm-PID or comm-PID/TID" },
-	{ NULL, "addresses", 0, FLAG, OF(addresses), CONVERT, NULL,
-	  "show the addresses of folded frames that have no name" },
-	{ NULL, "by", 0, CHOICE, OF(by), TOP, "function|line|file|object|thread", "what to rank" },
-	{ NULL, "rows", 'n', NUMBER, OF(rows), TOP, "ROWS", "how many to print; 0 is all" },
-	{ NULL, "json", 0, FLAG, OF(json), INFO | TOP, NULL, "print JSON" },
-	{ NULL, "threads", 'j', NUMBER, OF(threads), EVERY_COMMAND, "THREADS",
-	  "how many to work with; by default one a CPU" },
-	{ NULL, "quiet", 'q', FLAG, OF(quiet), EVERY_COMMAND, NULL,
-	  "no progress or report, only warnings" },
-	{ NULL, "help", 'h', FLAG, OF(help), EVERY_COMMAND, NULL, "print this" },
-
-	{ "Labels and processes", "labels", 0, TEXT, OF(read.labels), CONVERT, "NAME,...",
-	  "pprof labels to add, such as pid,tid,cpu" },
-	{ NULL, "thread-type", 0, LIST, OF(read.thread_types), CONVERT, "TID=TYPE",
-	  "a thread's thread_type label; may be repeated" },
-	{ NULL, "group-by-pid", 0, FLAG, OF(group_by_pid), CONVERT, NULL,
-	  "a pprof file for each process, as NAME.PID.pb.gz" },
-	{ NULL, "data-addresses", 0, FLAG, OF(read.data_addresses), CONVERT, NULL,
-	  "add each sample's data address as a frame" },
-	{ NULL, "lost-frames", 0, FLAG, OF(read.lost_frames), CONVERT, NULL,
-	  "count lost samples, with the frame [lost]" },
-
-	{ "Selection", "event", 0, TEXT, OF(read.event), EVERY_COMMAND, "NAME", "only this event" },
-	{ NULL, "pid", 0, TEXT, OF(read.pids), EVERY_COMMAND, "LIST",
-	  "only these processes, as in 3,8-11" },
-	{ NULL, "tid", 0, TEXT, OF(read.tids), EVERY_COMMAND, "LIST", "only these threads" },
-	{ NULL, "comm", 0, TEXT, OF(read.comms), EVERY_COMMAND, "NAME,...",
-	  "only threads with these names" },
-	{ NULL, "cpu", 0, TEXT, OF(read.cpus), EVERY_COMMAND, "LIST", "only these CPUs" },
-	{ NULL, "time", 0, TEXT, OF(read.time), EVERY_COMMAND, "FROM,TO",
-	  "each SECONDS, +SECONDS, N% or empty" },
-	{ NULL, "focus", 0, TEXT, OF(read.focus), EVERY_COMMAND, "REGEX",
-	  "only stacks with a matching frame" },
-	{ NULL, "ignore", 0, TEXT, OF(read.ignore), EVERY_COMMAND, "REGEX",
-	  "no stacks with a matching frame" },
-	{ NULL, "hide", 0, TEXT, OF(read.hide), EVERY_COMMAND, "REGEX", "remove matching frames" },
-	{ NULL, "weight", 0, CHOICE, OF(weight), EVERY_COMMAND, "period|samples",
-	  "what a sample counts for" },
-
-	{ "Symbols and stacks", "symbols", 0, CHOICE, OF(symbols), EVERY_COMMAND, "full|names|none",
-	  "full has inlined frames, files and lines" },
-	{ NULL, "symbol-dir", 0, LIST, OF(read.symbol_dirs), EVERY_COMMAND, "DIR",
-	  "also look here for binaries; may be repeated" },
-	{ NULL, "sysroot", 0, TEXT, OF(read.sysroot), EVERY_COMMAND, "DIR",
-	  "the recorded machine's root directory" },
-	{ NULL, "buildid-dir", 0, TEXT, OF(read.buildid_dir), EVERY_COMMAND, "DIR",
-	  "perf's build-id cache, if not ~/.debug" },
-	{ NULL, "kallsyms", 0, TEXT, OF(read.kallsyms), EVERY_COMMAND, "FILE",
-	  "the recorded machine's /proc/kallsyms" },
-	{ NULL, "vmlinux", 0, TEXT, OF(read.vmlinux), EVERY_COMMAND, "FILE",
-	  "the recorded kernel's image" },
-	{ NULL, "build-id", 0, LIST, OF(read.build_ids), EVERY_COMMAND, "PATH=HEX",
-	  "a recorded file's build id; may be repeated" },
-	{ NULL, "stitch", 0, FLAG, OF(read.stitch), EVERY_COMMAND, NULL,
-	  "complete truncated stacks from other samples" },
-#undef OF
+struct parser {
+	const struct command *command;
+	struct request *request;
+	const char **inputs; // where plain arguments go
+	const struct option_spec *specs[MAX_OPTIONS];
+	struct option longs[MAX_OPTIONS + 1];
+	char letters[2 * MAX_OPTIONS + 3];
+	size_t count;
 };
 
 void print_options(const struct command *command)
 {
-	const char *heading = NULL;
-	for (const struct spec *spec = specs; spec < specs + COUNT(specs); spec++) {
-		heading = spec->heading ?: heading;
-		if (!(spec->commands & command->bit))
-			continue;
-		if (heading)
-			printf("\n%s:\n", heading);
-		heading = NULL;
+	EACH_SPEC(spec, command) {
+		if (spec == (*group)->specs && (*group)->heading)
+			printf("\n%s:\n", (*group)->heading);
 		int width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
 		width += printf("--%s %s", spec->name, spec->value ?: "");
 		if (width >= HELP_COLUMN)
@@ -130,23 +58,31 @@ static bool parse_number(const char *text, long *number)
 	return *text && !*end && !errno && *number >= 0 && *number <= INT32_MAX;
 }
 
-// A list has room for all of the command line.
-static void append(const char **list, const char *value)
+static bool parse_real(const char *text, double *number)
+{
+	char *end;
+	*number = strtod(text, &end);
+	return end != text && (!*end || strcmp(end, "%") == 0) && *number >= 0 && *number < 1e18;
+}
+
+// A list has room for all of the command line. Returns where its next value goes.
+static const char **append(const char **list, const char *value)
 {
 	while (*list)
 		list++;
 	*list = value;
+	return list + 1;
 }
 
-static const char ***list_of(const struct spec *spec, struct request *request)
+static void *member_of(const struct option_spec *spec, struct request *request)
 {
-	return spec->kind == LIST ? (void *)((char *)request + spec->member) : NULL;
+	return (char *)request + spec->member;
 }
 
 // Returns what is wrong with the value, or NULL.
-static const char *store(const struct spec *spec, const char *value, struct request *request)
+static const char *store(struct parser *parser, const struct option_spec *spec, const char *value)
 {
-	void *member = (char *)request + spec->member;
+	void *member = member_of(spec, parser->request);
 	switch (spec->kind) {
 	case FLAG:
 		*(bool *)member = true;
@@ -158,44 +94,54 @@ static const char *store(const struct spec *spec, const char *value, struct requ
 		return NULL;
 	case NUMBER:
 		return parse_number(value, member) ? NULL : "is not a whole number";
+	case REAL:
+		return parse_real(value, member) ? NULL : "is not a number of 0 or more";
 	case CHOICE:
 		return parse_choice(spec->value, value, member) ? NULL
 								: "is not one of the choices";
+	case INPUTS:
+		parser->inputs = append(*(const char ***)member, value);
+		return NULL;
 	default:
 		append(*(const char ***)member, value);
 		return NULL;
 	}
 }
 
-static int code_of(const struct spec *spec)
+static bool prepare(struct parser *parser, int argc)
 {
-	return spec->letter ?: FIRST_LONG_ONLY + (int)(spec - specs);
-}
-
-static void describe_for_getopt(const struct command *command, struct option *longs, char *letters)
-{
-	*letters++ = '-'; // inputs come in order among the options
-	*letters++ = ':';
-	for (const struct spec *spec = specs; spec < specs + COUNT(specs); spec++) {
-		if (!(spec->commands & command->bit))
-			continue;
-		*longs++ =
+	char *letters = stpcpy(parser->letters, "-:"); // inputs come in order among the options
+	parser->inputs = parser->request->inputs = calloc((size_t)argc + 1, sizeof(char *));
+	bool has_room = parser->inputs;
+	EACH_SPEC(spec, parser->command) {
+		void *member = member_of(spec, parser->request);
+		if (spec->kind == NUMBER)
+			*(long *)member = -1;
+		else if (spec->kind == REAL)
+			*(double *)member = -1;
+		else if (spec->kind >= LIST)
+			has_room &= !!(*(const char ***)member =
+					       calloc((size_t)argc + 1, sizeof(char *)));
+		parser->longs[parser->count] =
 			(struct option){ spec->name, spec->value ? required_argument : no_argument,
-					 NULL, code_of(spec) };
+					 NULL,
+					 spec->letter ?: FIRST_LONG_ONLY + (int)parser->count };
+		parser->specs[parser->count++] = spec;
 		if (spec->letter)
 			*letters++ = spec->letter;
 		if (spec->letter && spec->value)
 			*letters++ = ':';
 	}
+	return has_room;
 }
 
-static bool take_option(const struct command *command, int code, char **argv,
-			struct request *request)
+static bool take_option(struct parser *parser, int code, char **argv)
 {
-	for (const struct spec *spec = specs; spec < specs + COUNT(specs); spec++) {
-		if (code_of(spec) != code)
+	for (size_t i = 0; i < parser->count; i++) {
+		if (parser->longs[i].val != code)
 			continue;
-		const char *problem = store(spec, optarg, request);
+		const struct option_spec *spec = parser->specs[i];
+		const char *problem = store(parser, spec, optarg);
 		if (problem)
 			put_line(stderr, "perfmill: --%s %s: %s; use --%s %s", spec->name, optarg,
 				 problem, spec->name, spec->value);
@@ -205,48 +151,71 @@ static bool take_option(const struct command *command, int code, char **argv,
 	bool is_letter = code == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0;
 	put_line(stderr, "perfmill: %s: %s; see perfmill %s --help",
 		 is_letter ? letter : argv[optind - 1],
-		 code == ':' ? "needs a value" : "no such option", command->name);
+		 code == ':' ? "needs a value" : "no such option", parser->command->name);
 	return false;
 }
 
-enum exit_status parse_request(const struct command *command, int argc, char **argv,
-			       struct request *request)
+static bool is_own(const struct parser *parser, const char *argument)
 {
-	*request = (struct request){
-		.inputs = calloc((size_t)argc + 1, sizeof(char *)),
-		.threads = -1,
-		.rows = -1,
-	};
-	bool has_room = request->inputs;
-	for (const struct spec *spec = specs; spec < specs + COUNT(specs); spec++) {
-		const char ***list = list_of(spec, request);
-		if (list && !(*list = calloc((size_t)argc + 1, sizeof(char *))))
-			has_room = false;
+	for (size_t i = 0; argument[0] == '-' && argument[1] && i < parser->count; i++) {
+		const struct option_spec *spec = parser->specs[i];
+		size_t length = strcspn(argument + 2, "=");
+		if (argument[1] == '-'
+			    ? strlen(spec->name) == length &&
+				      strncmp(argument + 2, spec->name, length) == 0
+			    : argument[1] == spec->letter && (spec->value || !argument[2]))
+			return true;
 	}
-	if (!has_room) {
+	return false;
+}
+
+static bool take_arguments(struct parser *parser, int argc, char **argv)
+{
+	while (optind < argc) {
+		if (parser->command->passes_options_on && !is_own(parser, argv[optind])) {
+			if (strcmp(argv[optind], "--") == 0)
+				break;
+			parser->inputs = append(parser->inputs, argv[optind++]);
+			continue;
+		}
+		int code = getopt_long(argc, argv, parser->letters, parser->longs, NULL);
+		if (code == -1)
+			break;
+		if (code == 1)
+			parser->inputs = append(parser->inputs, optarg);
+		else if (!take_option(parser, code, argv))
+			return false;
+	}
+	while (optind < argc)
+		parser->inputs = append(parser->inputs, argv[optind++]);
+	return true;
+}
+
+enum exit_status parse_request(const struct command *command, int argc, char **argv,
+			       struct request **out)
+{
+	struct request *request = *out = calloc(1, command->request_size ?: sizeof *request);
+	struct parser parser = { .command = command, .request = request };
+	if (!request || !prepare(&parser, argc)) {
 		perror("perfmill");
 		return FAILED;
 	}
-	struct option longs[COUNT(specs) + 1] = { 0 };
-	char letters[2 * COUNT(specs) + 3] = "";
-	describe_for_getopt(command, longs, letters);
-	for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
-		if (code == 1)
-			request->inputs[request->input_count++] = optarg;
-		else if (!take_option(command, code, argv, request))
-			return WRONG_USAGE;
-	}
-	while (optind < argc)
-		request->inputs[request->input_count++] = argv[optind++];
-	if (!request->input_count)
-		request->inputs[request->input_count++] = "perf.data";
+	if (!take_arguments(&parser, argc, argv))
+		return WRONG_USAGE;
+	if (!*request->inputs && !command->has_no_default_input)
+		*request->inputs = "perf.data";
+	while (request->inputs[request->input_count])
+		request->input_count++;
 	return DONE;
 }
 
-void release_request(struct request *request)
+void release_request(const struct command *command, struct request *request)
 {
+	if (!request)
+		return;
 	free(request->inputs);
-	for (const struct spec *spec = specs; spec < specs + COUNT(specs); spec++)
-		if (spec->kind == LIST)
-			free(*list_of(spec, request));
+	EACH_SPEC(spec, command)
+		if (spec->kind >= LIST)
+			free(*(void **)member_of(spec, request));
+	free(request);
 }

@@ -1,4 +1,5 @@
 #include "cli/json.h"
+#include "cli/options.h"
 #include "cli/text.h"
 
 #include <inttypes.h>
@@ -87,7 +88,9 @@ static void print_text(const struct pm_top *top, enum pm_top_by by, size_t count
 
 static enum exit_status top(struct request *request)
 {
-	const struct pm_top_options options = { sizeof options, request->by, request->weight };
+	const struct pm_top_options options = { .size = sizeof options,
+						.by = request->by,
+						.weight = request->weight };
 	request->read.keep_threads = options.by == PM_TOP_THREAD;
 	OWNED_PROFILE profile = NULL;
 	struct pm_top *ranking;
@@ -108,9 +111,13 @@ static enum exit_status top(struct request *request)
 
 const struct command top_command = {
 	.name = "top",
-	.arguments = "[INPUT...] [--by WHAT] [--json]",
+	.arguments = "[INPUT...] [--by WHAT] [--json] [OPTION...]",
 	.purpose = "rank functions, lines, files, objects or threads by self and total cost",
-	.bit = TOP,
+	.options = READING_OPTIONS(
+		{ "by", 0, CHOICE, IN_REQUEST(by), "function|line|file|object|thread",
+		  "what to rank" },
+		{ "rows", 'n', NUMBER, IN_REQUEST(rows), "ROWS", "how many to print; 0 is all" },
+		{ "json", 0, FLAG, IN_REQUEST(json), NULL, "print JSON" }),
 	.examples = "  perfmill top\n"
 		    "  perfmill top --by line --focus '^parse_' -n 10\n"
 		    "  perfmill top system.data --by thread --json\n",

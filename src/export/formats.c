@@ -26,6 +26,23 @@ static const struct entry {
 	    .endings = (const char *const[]){ ".json", ".json.gz", NULL },
 	    .timeline = true },
 	  pm_export_firefox },
+	{ { .name = "html",
+	    .description = "one offline page with a flame graph, trees and a timeline",
+	    .endings = (const char *const[]){ ".html", ".htm", NULL },
+	    .all_events = true,
+	    .timeline = true },
+	  pm_export_html },
+	{ { .name = "svg",
+	    .description = "a flame graph, with zoom and search in a browser",
+	    .endings = (const char *const[]){ ".svg", NULL },
+	    .text = true },
+	  pm_export_svg },
+	{ { .name = "sqlite",
+	    .description = "a database of all samples, which every command reads too",
+	    .endings = (const char *const[]){ ".db", ".sqlite", NULL },
+	    .all_events = true,
+	    .timeline = true },
+	  pm_export_sqlite },
 };
 
 const struct pm_format *pm_format(size_t index)

@@ -105,6 +105,7 @@ struct pm_profile {
 	PM_VECTOR(struct pm_event) events;
 	size_t default_event;	     // as the first input has it
 	bool first_event_is_unknown; // it is from folded stacks alone
+	bool is_comparison;	     // from pm_diff: event 0 is the base, and event 1 the new side
 	bool from_other_recorder;    // not perf: it unwinds by itself, and has other options
 	// What only pprof has. Strings are NULL where not given.
 	PM_VECTOR(const char *) comments;

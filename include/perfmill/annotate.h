@@ -1,0 +1,5 @@
+// Part of perfmill.h.
+#ifndef PERFMILL_ANNOTATE_H
+#define PERFMILL_ANNOTATE_H
+
+#endif

@@ -1,0 +1,5 @@
+// Part of perfmill.h.
+#ifndef PERFMILL_SQL_H
+#define PERFMILL_SQL_H
+
+#endif
