@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from support import live
+from support.inputs import Input
 from support.perf_event import BIG, LITTLE, Mode
 from support.scenes import KERNEL_PATH, MAP_SIZE, MAPS, PID, A, B, C, K, app, sample_in
 
@@ -138,3 +139,11 @@ def test_a_path_that_is_a_named_pipe_is_not_opened(stored, tmp_path, library):
         stored(sample_in(library, "grind", tmp_path / "libmill.so", build_id=ID)).folded()
         == NAMELESS
     )
+
+
+def test_an_unlisted_id_is_written_even_without_symbols(stored, library):
+    recording = sample_in(library, "grind")
+    recording.set_this_machine()
+    bare = Input(stdin=stored(recording).output("pprof", "--symbols", "none"))
+    assert bare.objects()[str(library)]["build_id"] == ID.hex()
+    assert bare.folded() == NAMED

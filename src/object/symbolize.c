@@ -75,6 +75,15 @@ static bool find_shift(const struct pm_image *image, const struct pm_elf *elf, u
 	return found;
 }
 
+// perf lists no id for a library that only ever calls, but whoever reads our output needs one.
+static void note_build_id(struct work *work, struct pm_image *image, const struct pm_binary *binary)
+{
+	char id[PM_BUILD_ID_TEXT_SIZE];
+	if (!image->key.build_id.size && binary && binary->code)
+		image->object.build_id = pm_intern(&work->symbolizer.profile->strings,
+						   pm_build_id_text(&binary->code->build_id, id));
+}
+
 static enum pm_object_status answer_from_elf(struct work *work, const struct task *task,
 					     struct pm_binary *binary)
 {
@@ -88,12 +97,7 @@ static enum pm_object_status answer_from_elf(struct work *work, const struct tas
 		return PM_OBJECT_NO_SYMBOLS;
 	task->image->object.file =
 		pm_intern(&work->symbolizer.profile->strings, binary->code->path);
-	if (!task->image->key.build_id.size) {
-		char id[PM_BUILD_ID_TEXT_SIZE];
-		task->image->object.build_id =
-			pm_intern(&work->symbolizer.profile->strings,
-				  pm_build_id_text(&binary->code->build_id, id));
-	}
+	note_build_id(work, task->image, binary);
 	bool has_symbols = pm_binary_offer_symbols(binary, &queries.matcher);
 	pm_queries_take_names(&queries);
 	name_stubs(&queries, binary);
@@ -180,6 +184,15 @@ static enum pm_object_status answer(struct work *work, const struct task *task)
 	}
 }
 
+static enum pm_object_status only_identify(struct work *work, struct pm_image *image)
+{
+	bool is_elf = image->key.kind == PM_IMAGE_FILE || image->key.kind == PM_IMAGE_VDSO;
+	if (is_elf && !*image->object.build_id && !image->embedded.excludes_binary &&
+	    work->symbolizer.profile->layout != PM_AS_CONVERTER)
+		note_build_id(work, image, pm_binary_of(work->binaries, image));
+	return PM_OBJECT_NO_SYMBOLS;
+}
+
 static void run_task(void *context, size_t index)
 {
 	struct work *work = context;
@@ -189,7 +202,7 @@ static void run_task(void *context, size_t index)
 	task->image->symbolized = work->symbolizer.profile->symbols != PM_SYMBOLS_NONE;
 	task->image->object.status =
 		work->symbolizer.profile->symbols == PM_SYMBOLS_NONE
-			? PM_OBJECT_NO_SYMBOLS
+			? only_identify(work, task->image)
 			: pm_embedded_answer(&work->symbolizer, task->locations, task->count,
 					     answer(work, task));
 	pm_binary_release(work->binaries, task->image);
