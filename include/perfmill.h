@@ -102,6 +102,10 @@ struct pm_read_options {
 	bool lossless;
 	// Complete stacks whose dump was too short from other samples of the same thread.
 	bool stitch;
+	// Account for all of each thread's time, as the one event "wall". Stacks get the root frame
+	// [running], [runnable] or [blocked], and a sample stands for the period that starts at its
+	// time.
+	bool wall;
 
 	// What perf_data_converter's library offers. These apply to recordings.
 	enum pm_layout layout;
@@ -303,6 +307,11 @@ enum pm_weight {
 	PM_WEIGHT_PERIOD,
 	PM_WEIGHT_SAMPLES,
 };
+
+#define PM_WEIGHT_TEXT_SIZE 32
+// A time or size in a unit that suits it, such as "1.25 s" or "3.50 MiB"; a weight in any other
+// unit as a bare number. Returns text.
+const char *pm_weight_text(int64_t weight, const char *unit, char text[PM_WEIGHT_TEXT_SIZE]);
 
 enum pm_top_by {
 	PM_TOP_FUNCTION,

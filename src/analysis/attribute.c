@@ -32,17 +32,18 @@ static void group_frames(struct attribution *work, pm_group_function *group_of, 
 	}
 }
 
-static void add_self(struct attribution *work, size_t event, enum pm_weight weight,
+static void add_self(struct attribution *work, const struct pm_measure *measure,
 		     struct pm_share *shares)
 {
 	PM_EACH(row, &work->profile->rows) {
-		if (event != PM_ALL_EVENTS && row->key.event != event)
+		uint64_t weight = pm_measure_row(work->profile, measure, row);
+		if (!weight)
 			continue;
 		const uint32_t *start =
 			&work->starts[work->profile->stacks.at[row->key.stack].location];
-		work->weights[row->key.stack] += pm_row_weight(row, weight);
+		work->weights[row->key.stack] += weight;
 		if (start[0] < start[1])
-			shares[work->groups.at[*start]].self += pm_row_weight(row, weight);
+			shares[work->groups.at[*start]].self += weight;
 	}
 }
 
@@ -65,7 +66,7 @@ static void add_totals(struct attribution *work, struct pm_share *shares)
 	}
 }
 
-struct pm_share *pm_attribute(const struct pm_profile *profile, size_t event, enum pm_weight weight,
+struct pm_share *pm_attribute(const struct pm_profile *profile, const struct pm_measure *measure,
 			      pm_group_function *group_of, void *context)
 {
 	PM_CLEANUP(attribution_deinit)
@@ -83,7 +84,7 @@ struct pm_share *pm_attribute(const struct pm_profile *profile, size_t event, en
 	if (!shares || !work.on_path || pm_out_of_memory)
 		return NULL;
 	if (work.groups.at) {
-		add_self(&work, event, weight, shares);
+		add_self(&work, measure, shares);
 		add_totals(&work, shares);
 	}
 	return PM_TAKE(shares);

@@ -2,9 +2,7 @@
 #ifndef PM_ANALYSIS_ATTRIBUTE_H
 #define PM_ANALYSIS_ATTRIBUTE_H
 
-#include "profile/profile.h"
-
-#define PM_ALL_EVENTS SIZE_MAX
+#include "analysis/frames.h"
 
 struct pm_share {
 	uint64_t self, total;
@@ -16,7 +14,7 @@ typedef uint32_t pm_group_function(void *context, const struct pm_location *loca
 
 // Returns each group's share, to free, or NULL if memory ran out. A stack adds to a group's total
 // once, however many of its frames belong there. The cost follows the tree, not the stacks' depth.
-struct pm_share *pm_attribute(const struct pm_profile *profile, size_t event, enum pm_weight weight,
+struct pm_share *pm_attribute(const struct pm_profile *profile, const struct pm_measure *measure,
 			      pm_group_function *group_of, void *context);
 
 #endif

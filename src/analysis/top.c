@@ -3,99 +3,73 @@
 #include "base/error.h"
 #include "base/sort.h"
 
-// Strings are interned, so their pointers can be compared.
-struct group_key {
-	const char *name, *object, *file;
-	uint64_t line;
-};
-
 struct group {
-	struct group_key key;
-};
-
-// The one object that has a function of this name.
-struct home {
-	const char *key;
-	const char *object; // empty if there are several
+	struct pm_frame_key key;
 };
 
 struct ranking {
 	struct pm_top top; // first, as callers hold a pointer to it
-	enum pm_top_by by;
-	PM_TABLE(struct group) groups;
-	PM_TABLE(struct home) homes;
 	PM_VECTOR(struct pm_top_row) rows;
+};
+
+struct grouping {
+	const struct pm_profile *profile;
+	enum pm_top_by by;
+	struct pm_frames frames;
+	PM_TABLE(struct group) groups;
 };
 
 static uint32_t group_of(void *context, const struct pm_location *location,
 			 const struct pm_line *line)
 {
-	struct ranking *ranking = context;
-	const struct pm_object *object = pm_object_of(location->image);
-	struct group_key key = { line->function, object ? object->path : pm_empty, pm_empty, 0 };
-	const struct home *home = object ? NULL : pm_table_find(&ranking->homes, line->function);
-	if (home)
-		key.object = home->object;
-	if (ranking->by == PM_TOP_LINE) {
-		key.file = line->file;
-		key.line = line->line;
-	} else if (ranking->by == PM_TOP_FILE && *line->file) {
+	struct grouping *grouping = context;
+	const struct pm_frames *frames = &grouping->frames;
+	uint32_t start = frames->starts[location - grouping->profile->locations.at];
+	struct pm_frame_key key =
+		frames->distinct.at[frames->ids.at[start + (line - location->lines)]].key;
+	if (grouping->by == PM_TOP_FILE && *line->file)
 		key.name = key.file = line->file;
-	} else if (ranking->by != PM_TOP_FUNCTION && object) {
-		key.name = object->path;
-	}
-	return pm_table_id(&ranking->groups, key);
+	else if (grouping->by >= PM_TOP_FILE && *key.object)
+		key.name = key.object;
+	return pm_table_id(&grouping->groups, key);
 }
 
-// Folded stacks give no objects, so their functions join those of other inputs by name.
-static void find_homes(struct ranking *ranking, const struct pm_profile *profile)
+static void rank_frames(struct ranking *ranking, const struct pm_profile *profile,
+			const struct pm_measure *measure, enum pm_top_by by)
 {
-	bool needed = false;
-	PM_EACH(location, &profile->locations)
-		needed |= location->names && !pm_object_of(location->image);
-	PM_EACH(location, &profile->locations) {
-		const struct pm_object *object = needed ? pm_object_of(location->image) : NULL;
-		for (uint32_t i = 0; object && i < location->line_count; i++) {
-			struct home *home =
-				pm_table_get(&ranking->homes, location->lines[i].function);
-			if (home)
-				home->object = !home->object || home->object == object->path
-						       ? object->path
-						       : pm_empty;
-		}
-	}
-}
-
-static void rank_frames(struct ranking *ranking, const struct pm_profile *profile, size_t event,
-			enum pm_weight weight)
-{
-	if (ranking->by == PM_TOP_FUNCTION)
-		find_homes(ranking, profile);
+	struct grouping grouping = { .profile = profile, .by = by };
 	PM_AUTO_FREE struct pm_share *shares =
-		pm_attribute(profile, event, weight, group_of, ranking);
-	for (size_t i = 0; shares && i < ranking->groups.count; i++) {
-		const struct group_key *key = &ranking->groups.at[i].key;
+		pm_frames_init(&grouping.frames, profile, by == PM_TOP_LINE ? PM_BY_LINE : 0)
+			? pm_attribute(profile, measure, group_of, &grouping)
+			: NULL;
+	for (size_t i = 0; shares && i < grouping.groups.count; i++) {
+		const struct pm_frame_key *key = &grouping.groups.at[i].key;
 		if (shares[i].total || shares[i].self)
 			pm_push(&ranking->rows,
-				(struct pm_top_row){
-					key->name, key->object, key->file, (uint32_t)key->line, -1,
-					-1, (int64_t)shares[i].self, (int64_t)shares[i].total });
+				(struct pm_top_row){ key->name, key->object, key->file, key->line,
+						     -1, -1, (int64_t)shares[i].self,
+						     (int64_t)shares[i].total });
 	}
-	pm_table_deinit(&ranking->groups);
-	pm_table_deinit(&ranking->homes);
+	pm_table_deinit(&grouping.groups);
+	pm_frames_deinit(&grouping.frames);
 }
 
-static void rank_threads(struct ranking *ranking, const struct pm_profile *profile, size_t event,
-			 enum pm_weight weight)
+static void rank_threads(struct ranking *ranking, const struct pm_profile *profile,
+			 const struct pm_measure *measure)
 {
 	PM_AUTO_FREE uint64_t *sums = PM_NEW(uint64_t, profile->threads.count);
 	if (!sums)
 		return;
 	PM_EACH(row, &profile->rows)
-		sums[row->key.thread] += row->key.event == event ? pm_row_weight(row, weight) : 0;
+		sums[row->key.thread] += pm_measure_row(profile, measure, row);
+	// The profile also tells threads apart by their labels and CPUs, but those lie side by
+	// side.
 	for (size_t i = 0; i < profile->threads.count; i++) {
-		const struct pm_thread *thread = &profile->threads.at[i];
-		if (sums[i])
+		const struct pm_thread *thread = &profile->threads.at[i], *next = thread + 1;
+		if (i + 1 < profile->threads.count && next->comm == thread->comm &&
+		    next->pid == thread->pid && next->tid == thread->tid)
+			sums[i + 1] += sums[i];
+		else if (sums[i])
 			pm_push(&ranking->rows,
 				(struct pm_top_row){ thread->comm, pm_empty, pm_empty, 0,
 						     thread->pid, thread->tid, (int64_t)sums[i],
@@ -103,17 +77,11 @@ static void rank_threads(struct ranking *ranking, const struct pm_profile *profi
 	}
 }
 
-// A difference of two profiles has negative weights.
-static uint64_t magnitude(int64_t weight)
-{
-	return weight < 0 ? -(uint64_t)weight : (uint64_t)weight;
-}
-
 static int by_weight(const void *left, const void *right)
 {
 	const struct pm_top_row *a = left, *b = right;
-	int order = PM_COMPARE(magnitude(b->self), magnitude(a->self))
-			    ?: PM_COMPARE(magnitude(b->total), magnitude(a->total));
+	int order = PM_COMPARE(pm_magnitude(b->self), pm_magnitude(a->self))
+			    ?: PM_COMPARE(pm_magnitude(b->total), pm_magnitude(a->total));
 	order = order ?: strcmp(a->name, b->name) ?: strcmp(a->object, b->object);
 	order = order ?: strcmp(a->file, b->file) ?: PM_COMPARE(a->line, b->line);
 	return order ?: PM_COMPARE(a->pid, b->pid) ?: PM_COMPARE(a->tid, b->tid);
@@ -129,16 +97,19 @@ struct pm_error *pm_top_create(const struct pm_profile *profile,
 	struct ranking *ranking = err ? NULL : PM_NEW(struct ranking, 1);
 	if (!ranking)
 		return err ?: pm_error_memory();
-	size_t main_event = pm_profile_main_event(profile);
-	const struct pm_event *event = &profile->events.at[main_event];
-	ranking->by = chosen.by;
-	(chosen.by == PM_TOP_THREAD ? rank_threads : rank_frames)(ranking, profile, main_event,
-								  chosen.weight);
+	const struct pm_measure measure =
+		pm_measure(profile, chosen.event, chosen.weight, chosen.comm, chosen.tid);
+	if (chosen.by == PM_TOP_THREAD)
+		rank_threads(ranking, profile, &measure);
+	else
+		rank_frames(ranking, profile, &measure, chosen.by);
 	pm_sort(&ranking->rows, by_weight);
-	bool counted = chosen.weight == PM_WEIGHT_SAMPLES;
-	ranking->top =
-		(struct pm_top){ event->name, counted ? "samples" : event->unit,
-				 counted ? event->samples : event->period, ranking->rows.count };
+	uint64_t total = 0;
+	PM_EACH(row, &profile->rows)
+		total += pm_measure_row(profile, &measure, row);
+	ranking->top = (struct pm_top){ profile->events.at[measure.event].name,
+					pm_measure_unit(profile, &measure), (int64_t)total,
+					ranking->rows.count };
 	if ((err = pm_error_settle(NULL)))
 		pm_top_destroy(&ranking->top);
 	else

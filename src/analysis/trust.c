@@ -99,8 +99,9 @@ static void count_gaps(const struct pm_profile *profile, size_t event, struct pm
 	if (!any || profile->symbols == PM_SYMBOLS_NONE)
 		return;
 	size_t image_count = 0;
-	PM_AUTO_FREE struct pm_share *shares =
-		pm_attribute(profile, event, PM_WEIGHT_SAMPLES, gap_of, &image_count);
+	PM_AUTO_FREE struct pm_share *shares = pm_attribute(
+		profile, &(struct pm_measure){ .event = event, .weight = PM_WEIGHT_SAMPLES },
+		gap_of, &image_count);
 	for (size_t i = 0; shares && i < image_count; i++) {
 		const struct pm_object *object = &profile->images.at[i].image->object;
 		// Almost every stack passes through some stripped library, and is none the worse.

@@ -69,3 +69,9 @@ void json_number(struct json *json, const char *key, int64_t number)
 	start_member(json, key);
 	printf("%" PRId64, number);
 }
+
+void json_flag(struct json *json, const char *key, bool flag)
+{
+	start_member(json, key);
+	fputs(flag ? "true" : "false", stdout);
+}

@@ -16,5 +16,6 @@ void json_close(struct json *json, char bracket);
 // NULL is null.
 void json_text(struct json *json, const char *key, const char *text);
 void json_number(struct json *json, const char *key, int64_t number);
+void json_flag(struct json *json, const char *key, bool flag);
 
 #endif

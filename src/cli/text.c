@@ -1,11 +1,16 @@
 #include "cli/text.h"
 
-#include <inttypes.h>
+#include <locale.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <wchar.h>
+
+#define PERCENT_WIDTH 9 // with the spaces around it
+#define HOT_PERCENT 20
+#define WARM_PERCENT 5
 
 static void put_range(FILE *to, const unsigned char *at, const unsigned char *end)
 {
@@ -37,48 +42,135 @@ void put_line(FILE *to, const char *format, ...)
 	putc('\n', to);
 }
 
-static const unsigned char *character_start(const unsigned char *at)
+// Moves past one character of valid UTF-8, and returns the columns that put_range() gives it.
+static size_t take_character(const unsigned char **at)
 {
-	while ((*at & 0xc0) == 0x80)
-		at++;
-	return at;
+	static locale_t utf8;
+	wchar_t code = *(*at)++;
+	if (code >= 0xc0)
+		code &= 0x7f >> __builtin_clz(~((unsigned)code << 24));
+	while (code && (**at & 0xc0) == 0x80 && code < 0x10000)
+		code = code << 6 | (*(*at)++ & 0x3f);
+	if (code < 0xa0)
+		return code < ' ' || code >= 0x7f ? strlen("\\xNN") : 1;
+	utf8 = utf8 ?: newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+	locale_t before = uselocale(utf8);
+	int width = wcwidth(code);
+	uselocale(before);
+	return width < 0 ? 1 : (size_t)width;
 }
 
-void put_fitted(FILE *to, const char *text, size_t width)
+size_t text_width(const char *text)
 {
-	const unsigned char *start = (const unsigned char *)text, *end = start + strlen(text);
-	if (!width || (size_t)(end - start) <= width) {
-		put_range(to, start, end);
-		return;
+	size_t width = 0;
+	for (const unsigned char *at = (const unsigned char *)text; *at;)
+		width += take_character(&at);
+	return width;
+}
+
+size_t put_fitted(FILE *to, const char *text, size_t width)
+{
+	size_t left = text_width(text), used = 0;
+	if (!width || left <= width) {
+		put_text(to, text);
+		return left;
 	}
-	put_range(to, start, character_start(start + (width - 1) / 2));
+	const unsigned char *start = (const unsigned char *)text, *at = start;
+	for (const unsigned char *next = at;; at = next) {
+		size_t size = take_character(&next);
+		if (used + size > (width - 1) / 2)
+			break;
+		used += size;
+	}
+	put_range(to, start, at);
 	fputs("…", to);
-	put_range(to, character_start(end - width / 2), end);
+	for (left -= used++; used + left > width;)
+		left -= take_character(&at);
+	put_text(to, (const char *)at);
+	return used + left;
 }
 
 size_t terminal_width(void)
 {
+	static long width = -1;
 	struct winsize size;
-	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+	if (width < 0)
+		width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+	return (size_t)width;
 }
 
-const char *format_weight(int64_t weight, const char *unit, char text[32])
+void put_style(enum style style)
 {
-	static const char *const times[] = { "ns", "us", "ms", "s" };
-	if (strcmp(unit, "nanoseconds") != 0 || !weight) {
-		snprintf(text, 32, "%" PRId64, weight);
-		return text;
-	}
-	double value = (double)weight;
-	size_t scale = 0;
-	for (; scale + 1 < COUNT(times) && value >= 1000; scale++)
-		value /= 1000;
-	snprintf(text, 32, "%.*f %s", scale ? 2 : 0, value, times[scale]);
-	return text;
+	static const char *const codes[] = { "0", "1", "2", "31", "32", "33" };
+	static int wanted = -1;
+	static enum style current;
+	if (wanted < 0)
+		wanted = isatty(STDOUT_FILENO) && !*(secure_getenv("NO_COLOR") ?: "") &&
+			 strcmp(secure_getenv("TERM") ?: "dumb", "dumb") != 0;
+	if (wanted && style != current)
+		printf("\033[%s%sm", current && style ? "0;" : "", codes[style]);
+	current = style;
 }
 
 double percent(int64_t part, int64_t whole)
 {
 	double exact = whole ? 100.0 * (double)part / (double)whole : 0;
-	return part > 0 && exact < 0.1 ? 0.1 : part < whole && exact > 99.9 ? 99.9 : exact;
+	return exact > 0 && exact < 0.1			       ? 0.1
+	       : part != whole && exact > 99.9 && exact <= 100 ? 99.9
+							       : exact;
+}
+
+struct figures figures_for(int64_t whole, const char *unit)
+{
+	char text[PM_WEIGHT_TEXT_SIZE];
+	int width = (int)strlen(pm_weight_text(whole, unit, text));
+	int least = (int)strlen(!strchr(text, ' ')  ? "total"
+				: strchr(text, 'B') ? "1023.99 MiB"
+						    : "999.99 ms");
+	return (struct figures){ whole, unit, width > least ? width : least };
+}
+
+void put_figure(const struct figures *figures, int64_t weight)
+{
+	char text[PM_WEIGHT_TEXT_SIZE];
+	double share = percent(weight, figures->whole);
+	if (!weight) {
+		printf("%*s", figures->width + PERCENT_WIDTH, "");
+		return;
+	}
+	printf("%*s ", figures->width, pm_weight_text(weight, figures->unit, text));
+	put_style(share >= HOT_PERCENT ? RED : share >= WARM_PERCENT ? YELLOW : PLAIN);
+	double exact = figures->whole ? 100.0 * (double)weight / (double)figures->whole : 0;
+	if (exact > 0 && exact < 0.05)
+		fputs(" <0.1%", stdout);
+	else
+		printf("%5.1f%%", share);
+	put_style(PLAIN);
+	fputs("  ", stdout);
+}
+
+void put_figure_heading(const struct figures *figures, const char *heading)
+{
+	printf("%*s%*s", figures->width, heading, PERCENT_WIDTH, "");
+}
+
+size_t room_after(const struct figures *figures, size_t count)
+{
+	size_t width = terminal_width(), taken = count * ((size_t)figures->width + PERCENT_WIDTH);
+	return !width ? 0 : width > taken ? width - taken : 1;
+}
+
+void put_total(const struct pm_profile *profile, const char *event, const struct figures *figures)
+{
+	char text[PM_WEIGHT_TEXT_SIZE];
+	put_text(stdout, event);
+	printf(": %s", pm_weight_text(figures->whole, figures->unit, text));
+	if (!strchr(text, ' ') && strcmp(figures->unit, "count") != 0) {
+		putchar(' ');
+		put_text(stdout, figures->unit);
+	}
+	fputs(" in all", stdout);
+	int64_t duration = (int64_t)pm_profile_summary(profile)->duration_ns;
+	if (duration)
+		printf(", over %s", pm_weight_text(duration, "nanoseconds", text));
 }

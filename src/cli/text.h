@@ -8,14 +8,43 @@
 void put_text(FILE *to, const char *text);
 // The same for one whole line, which the newline is added to.
 PRINTF(2) void put_line(FILE *to, const char *format, ...);
-// The same, cut in the middle to about width characters.
-void put_fitted(FILE *to, const char *text, size_t width);
+// The same, cut in the middle to width columns unless that is 0. Returns the columns used.
+size_t put_fitted(FILE *to, const char *text, size_t width);
+// The columns that put_text() takes.
+size_t text_width(const char *text);
 // Standard output's width, or 0 if it is not a terminal.
 size_t terminal_width(void);
 
-// A weight in a unit that suits its size, such as "1.25 s". Returns text.
-const char *format_weight(int64_t weight, const char *unit, char text[32]);
+enum style {
+	PLAIN,
+	BOLD,
+	DIM,
+	RED,
+	GREEN,
+	YELLOW
+};
+
+// For what follows on standard output. Does nothing in a pipe or under NO_COLOR.
+void put_style(enum style style);
+
+#define format_weight pm_weight_text
 // Never 0.0 or 100.0 unless it is exactly that.
 double percent(int64_t part, int64_t whole);
+
+// Columns of weights, each with its share of the whole, on standard output.
+struct figures {
+	int64_t whole;
+	const char *unit;
+	int width; // of a weight
+};
+
+struct figures figures_for(int64_t whole, const char *unit);
+// A weight of 0 leaves the column blank.
+void put_figure(const struct figures *figures, int64_t weight);
+void put_figure_heading(const struct figures *figures, const char *heading);
+// What a terminal has left after count columns, or 0 in a pipe.
+size_t room_after(const struct figures *figures, size_t count);
+// Starts a table's first line: "cpu-clock: 1.25 s in all, over 2.00 s".
+void put_total(const struct pm_profile *profile, const char *event, const struct figures *figures);
 
 #endif

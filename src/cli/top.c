@@ -7,9 +7,8 @@
 #include <string.h>
 
 #define DEFAULT_ROWS 30
-#define FIGURES_WIDTH 42
 #define OBJECT_WIDTH 20
-#define NARROWEST_NAME 24
+#define NARROWEST_NAME 8
 
 static void print_json(const struct pm_top *top, enum pm_top_by by, size_t count)
 {
@@ -51,7 +50,8 @@ static const char *place_of(const struct pm_top_row *row, enum pm_top_by by, cha
 	return text;
 }
 
-static void print_text(const struct pm_top *top, enum pm_top_by by, size_t count)
+static void print_text(const struct pm_profile *profile, const struct pm_top *top,
+		       enum pm_top_by by, size_t count)
 {
 	static const char *const headings[][2] = {
 		[PM_TOP_FUNCTION] = { "object", "function" },
@@ -60,27 +60,26 @@ static void print_text(const struct pm_top *top, enum pm_top_by by, size_t count
 		[PM_TOP_OBJECT] = { "object", "path" },
 		[PM_TOP_THREAD] = { "pid/tid", "thread" },
 	};
-	char self[32], total[32], text[256];
-	size_t width = terminal_width(), taken = FIGURES_WIDTH + OBJECT_WIDTH + 2;
-	size_t name_width = !width			     ? 0
-			    : width > taken + NARROWEST_NAME ? width - taken
-							     : NARROWEST_NAME;
-	bool is_time = strcmp(top->unit, "nanoseconds") == 0;
-	put_line(stdout, "%s: %s%s%s in all; %zu of %zu rows", top->event,
-		 format_weight(top->total, top->unit, total), is_time ? "" : " ",
-		 is_time ? "" : top->unit, count, top->row_count);
-	printf("%12s %6s  %12s %6s  %-*s  %s\n", "self", "", "total", "", OBJECT_WIDTH,
-	       headings[by][0], headings[by][1]);
+	const struct figures figures = figures_for(top->total, top->unit);
+	size_t room = room_after(&figures, 2);
+	size_t place_width = room && room / 3 < OBJECT_WIDTH ? room / 3 + 1 : OBJECT_WIDTH;
+	size_t name_width = !room				      ? 0
+			    : room > place_width + 2 + NARROWEST_NAME ? room - place_width - 2
+								      : NARROWEST_NAME;
+	put_total(profile, top->event, &figures);
+	printf("; %zu of %zu rows\n", count, top->row_count);
+	put_figure_heading(&figures, "self");
+	put_figure_heading(&figures, "total");
+	printf("%-*s  %s\n", (int)place_width, headings[by][0], headings[by][1]);
 	for (size_t i = 0; i < count; i++) {
 		const struct pm_top_row *row = pm_top_row(top, i);
-		const char *place = place_of(row, by, text);
-		printf("%12s %5.1f%%  %12s %5.1f%%  ", format_weight(row->self, top->unit, self),
-		       percent(row->self, top->total), format_weight(row->total, top->unit, total),
-		       percent(row->total, top->total));
-		put_fitted(stdout, place, width ? OBJECT_WIDTH : 0);
-		printf("%*s",
-		       2 + (strlen(place) < OBJECT_WIDTH ? OBJECT_WIDTH - (int)strlen(place) : 0),
-		       "");
+		char text[256];
+		put_figure(&figures, row->self);
+		put_figure(&figures, row->total);
+		put_style(DIM);
+		size_t used = put_fitted(stdout, place_of(row, by, text), room ? place_width : 0);
+		put_style(PLAIN);
+		printf("%*s", 2 + (int)(used < place_width ? place_width - used : 0), "");
 		put_fitted(stdout, row->name, name_width);
 		putchar('\n');
 	}
@@ -103,7 +102,10 @@ static enum exit_status top(struct request *request)
 					  : DEFAULT_ROWS;
 	if (!count || count > ranking->row_count)
 		count = ranking->row_count;
-	(request->json ? print_json : print_text)(ranking, options.by, count);
+	if (request->json)
+		print_json(ranking, options.by, count);
+	else
+		print_text(profile, ranking, options.by, count);
 	pm_top_destroy(ranking);
 	report_profile(request, profile, true, NULL);
 	return DONE;

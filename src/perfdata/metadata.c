@@ -21,6 +21,7 @@ void pm_metadata_deinit(struct pm_metadata *metadata)
 	pm_table_deinit(&metadata->build_ids);
 	pm_table_deinit(&metadata->cgroups);
 	free(metadata->type_names.at);
+	free(metadata->tracing_data.at);
 }
 
 static const char *take_field(struct pm_metadata *metadata, struct pm_cursor *c, uint64_t size)
@@ -154,7 +155,7 @@ static void add_clock_data(struct pm_metadata *metadata, struct pm_cursor *c)
 
 bool pm_metadata_wants_feature(uint64_t feature)
 {
-	return (feature >= PM_FEATURE_BUILD_IDS && feature <= PM_FEATURE_EVENTS) ||
+	return (feature >= PM_FEATURE_TRACING_DATA && feature <= PM_FEATURE_EVENTS) ||
 	       feature == PM_FEATURE_GROUPS || feature == PM_FEATURE_DIRECTORY ||
 	       feature == PM_FEATURE_CLOCK_DATA;
 }
@@ -164,6 +165,10 @@ void pm_metadata_add_feature(struct pm_metadata *metadata, uint64_t feature, str
 	// An empty feature closes a pipe's list, under a number that a later perf gave to a real
 	// one.
 	switch (pm_left(&body) ? feature : 0) {
+	case PM_FEATURE_TRACING_DATA:
+		metadata->tracing_data.count = 0;
+		pm_append(&metadata->tracing_data, body.at, pm_left(&body));
+		break;
 	case PM_FEATURE_BUILD_IDS:
 		add_build_ids(metadata, &body);
 		break;
@@ -259,6 +264,8 @@ bool pm_metadata_add_record(struct pm_metadata *metadata, const struct pm_record
 		return add_attr(metadata, c);
 	if (record->type == PM_RECORD_EVENT_TYPE) {
 		pm_metadata_add_type_names(metadata, c);
+	} else if (record->type == PM_RECORD_TRACING_DATA) {
+		pm_metadata_add_feature(metadata, PM_FEATURE_TRACING_DATA, c);
 	} else if (record->type == PM_RECORD_BUILD_ID) {
 		add_build_id(metadata, *record);
 	} else if (record->type == PERF_RECORD_CGROUP) {

@@ -8,6 +8,7 @@
 #include "perfdata/dialect.h"
 
 enum pm_feature {
+	PM_FEATURE_TRACING_DATA = 1,
 	PM_FEATURE_BUILD_IDS = 2,
 	PM_FEATURE_HOSTNAME = 3,
 	PM_FEATURE_KERNEL_RELEASE = 4,
@@ -50,6 +51,7 @@ struct pm_metadata {
 	PM_TABLE(struct pm_listed_id) build_ids;
 	PM_TABLE(struct pm_cgroup) cgroups;
 	PM_VECTOR(struct pm_type_name) type_names;
+	struct pm_buffer tracing_data; // describes the fields of tracepoints
 };
 
 void pm_metadata_init(struct pm_metadata *metadata, struct pm_strings *strings,

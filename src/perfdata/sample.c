@@ -143,8 +143,7 @@ bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record
 		c = rest;
 	}
 	sample->chain = take_array(&c, take_if(&c, type & PERF_SAMPLE_CALLCHAIN), WORD);
-	if (type & PERF_SAMPLE_RAW)
-		pm_take(&c, pm_take_u32(&c), 1);
+	sample->raw = take_array(&c, type & PERF_SAMPLE_RAW ? pm_take_u32(&c) : 0, 1);
 	if (type & ~(PERF_SAMPLE_BRANCH_STACK - 1ULL) & ~(uint64_t)PERF_SAMPLE_IDENTIFIER)
 		return take_from_branches(c, sample);
 	sample->register_abi = 0;

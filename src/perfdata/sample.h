@@ -16,6 +16,7 @@ struct pm_sample_record {
 	uint32_t cpu;
 	struct pm_cursor counters; // see pm_take_counter()
 	struct pm_cursor chain;	   // 64-bit addresses and markers
+	struct pm_cursor raw;	   // a tracepoint's fields
 	struct pm_cursor branches; // from, to and flags, newest first
 	uint64_t register_abi;
 	struct pm_user_state user;

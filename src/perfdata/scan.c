@@ -200,7 +200,7 @@ static bool changes_what_workers_read(const struct pm_record *record)
 {
 	return record->type == PM_RECORD_ATTR || record->type == PM_RECORD_FEATURE ||
 	       record->type == PM_RECORD_BUILD_ID || record->type == PM_RECORD_CALLCHAIN_DEFERRED ||
-	       record->type == PERF_RECORD_CGROUP;
+	       record->type == PERF_RECORD_CGROUP || record->type == PM_RECORD_TRACING_DATA;
 }
 
 static struct pm_error *note_record(void *context, const struct pm_record *record)

@@ -5,6 +5,9 @@
 #include <inttypes.h>
 #include <zstd.h>
 
+// All tracepoints of a kernel and its symbols take a quarter of this.
+#define MAX_TRACING_DATA (64 * PM_MIB)
+
 // Bytes on their way to becoming a chunk: the input's own, or those that come out of zstd.
 struct lane {
 	uint8_t *bytes;
@@ -91,6 +94,32 @@ static struct pm_error *pass_large_record(struct walk *walk, struct lane *lane)
 	return walk->sink->record(walk->sink->context, &record);
 }
 
+// The lane has been walked up to the record's payload.
+static struct pm_error *pass_with_payload(struct walk *walk, struct lane *lane,
+					  struct pm_record record)
+{
+	PM_AUTO_FREE uint8_t *bytes = NULL;
+	if (!walk->sink->record)
+		return NULL;
+	if (record.type == PM_RECORD_TRACING_DATA) {
+		size_t size =
+			lane == &walk->outer && lane->skip <= MAX_TRACING_DATA ? lane->skip : 0;
+		size_t here = PM_MIN(size, lane->filled - lane->walked), got = 0;
+		if (!(bytes = pm_alloc_raw(size, 1)))
+			return pm_error_memory();
+		memcpy(bytes, lane->bytes + lane->walked, here);
+		struct pm_error *err =
+			here == size
+				? NULL
+				: pm_input_read(&walk->stream->input, lane->offset + lane->filled,
+						bytes + here, size - here, &got);
+		if (err)
+			return err;
+		record.body = pm_cursor(bytes, here + got, record.body.swap);
+	}
+	return walk->sink->record(walk->sink->context, &record);
+}
+
 static struct pm_error *walk_lane(struct walk *walk, struct lane *lane);
 
 // All payloads together are one zstd stream, and a record can straddle them.
@@ -168,11 +197,9 @@ static struct pm_error *walk_lane(struct walk *walk, struct lane *lane)
 		} else if (record.type == PERF_RECORD_SAMPLE) {
 			err = flush(walk, &walk->inner);
 		} else if (!is_compressed(&record)) {
-			err = walk->sink->record ? walk->sink->record(walk->sink->context, &record)
-						 : NULL;
 			lane->walked = end;
 			lane->skip = payload_size(record);
-			err = err ?: flush(walk, lane);
+			err = pass_with_payload(walk, lane, record) ?: flush(walk, lane);
 		} else if (lane == &walk->inner) {
 			err = damaged(walk, "a compressed record holds another");
 		} else if (lane->has_samples) {

@@ -19,7 +19,7 @@ struct pm_chunk {
 
 struct pm_stream_sink {
 	void *context;
-	// For each record in order. May be NULL.
+	// For each record in order. The body of tracing data is its payload. May be NULL.
 	struct pm_error *(*record)(void *context, const struct pm_record *record);
 	// Unless this is set, record() may get only the first 64 bytes of a sample, and junk after.
 	bool needs_whole_samples;

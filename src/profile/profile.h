@@ -106,7 +106,8 @@ struct pm_profile {
 	size_t default_event;	     // as the first input has it
 	bool first_event_is_unknown; // it is from folded stacks alone
 	bool is_comparison;	     // from pm_diff: event 0 is the base, and event 1 the new side
-	bool from_other_recorder;    // not perf: it unwinds by itself, and has other options
+	bool is_wall; // a row is an interval that starts at its time and lasts its period
+	bool from_other_recorder; // not perf: it unwinds by itself, and has other options
 	// What only pprof has. Strings are NULL where not given.
 	PM_VECTOR(const char *) comments;
 	const char *drop_frames, *keep_frames, *doc_url, *period_type, *period_unit;
