@@ -2,15 +2,15 @@
 //
 // The text can be hundreds of times the size of the profile, so it is never held or sorted. Stacks
 // go into a tree of names, whose sorted walk gives the lines in order.
+#include "base/characters.h"
 #include "base/sort.h"
 #include "export/formats.h"
+#include "export/printer.h"
 #include "profile/names.h"
 #include "profile/tree.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-
-#define WRITE_SIZE (256 * PM_KIB)
 
 enum mark {
 	UNMARKED,
@@ -46,19 +46,13 @@ struct folder {
 	uint32_t *first_branch;		   // by node, and one more
 };
 
-// The length of the control character that text starts with, or 0.
-static size_t control_size(const unsigned char *text)
-{
-	return text[0] < ' ' || text[0] == 0x7f ? 1 : text[0] == 0xc2 && text[1] < 0xa0 ? 2 : 0;
-}
-
 static uint32_t make_label(struct folder *folder, const char *name, size_t length, char space,
 			   const char *suffix)
 {
 	struct pm_buffer *text = &folder->text;
 	text->count = 0;
 	for (size_t i = 0; i < length; i++) {
-		size_t control = control_size((const unsigned char *)name + i);
+		size_t control = pm_control_size(name + i);
 		char shown = (char)(control	     ? '?'
 				    : name[i] == ';' ? ':'
 				    : name[i] == ' ' ? space
@@ -247,10 +241,10 @@ static void write_lines(struct folder *folder, struct pm_output *output)
 	};
 	const uint32_t *first = folder->first_branch;
 	PM_AUTO_FREE PM_VECTOR(struct level) levels = { 0 };
-	PM_AUTO_FREE struct pm_buffer lines = { 0 };
+	PM_CLEANUP(pm_printer_finish) struct pm_printer *printer = pm_printer_create(output);
 	struct pm_buffer *line = &folder->text;
 	pm_push(&levels, (struct level){ first[0], first[1], 0 });
-	while (levels.count && !output->failure && !pm_out_of_memory) {
+	while (levels.count && printer && !pm_printer_failed(printer)) {
 		struct level *level = &levels.at[levels.count - 1];
 		if (level->next == level->end) {
 			levels.count--;
@@ -262,16 +256,11 @@ static void write_lines(struct folder *folder, struct pm_output *output)
 		pm_append(line, branch->name, pm_string_length(branch->name));
 		pm_append_text(line, ending_of(folder, branch, ending));
 		if (branch->ends)
-			pm_append(&lines, line->at, line->count);
+			pm_print_bytes(printer, line->at, line->count);
 		else
 			pm_push(&levels, (struct level){ first[branch->node],
 							 first[branch->node + 1], line->count });
-		if (lines.count >= WRITE_SIZE) {
-			pm_output_write(output, lines.at, lines.count);
-			lines.count = 0;
-		}
 	}
-	pm_output_write(output, lines.at, lines.count);
 }
 
 static void folder_deinit(struct folder *folder)
