@@ -1,6 +1,7 @@
 """pprof files as input."""
 
 import gzip
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -9,10 +10,11 @@ from support import pprof
 from support.environment import corpus, tool
 from support.inputs import Input
 from support.oracles import pprof_top
-from support.pprof import Sample, ValueType
-from support.pprof_builder import CPU, encode, every_field, field, named
+from support.pprof import Function, Line, Location, Sample, ValueType
+from support.pprof_builder import APP, CPU, encode, every_field, field, named, profile_of
 
 MS = 10**6
+ENDS = ["sample", "event"]
 HEAP = {"alloc_objects": 4172, "alloc_space": 20975776, "inuse_objects": 73, "inuse_space": 4198416}
 # The default type, and the total of each type.
 CORPUS = {
@@ -108,6 +110,30 @@ def test_the_default_type(default):
     assert source.pprof().default_sample_type == default
 
 
+def test_a_default_type_without_samples_gives_way_except_when_written_again():
+    profile = named(["main"], types=[*CPU, *(ValueType(f"dummy_{end}", "count") for end in ENDS)])
+    profile.samples[0] = profile.samples[0]._replace(values=(1, 10, 0, 0))
+    source = built(replace(profile, default_sample_type="dummy_event"))
+    assert source.top()["total"] == 10
+    assert source.pprof().default_sample_type == "dummy_event"
+
+
+@pytest.mark.parametrize("symbols", ["none", "full"])
+def test_odd_samples_and_comments_are_written_again(symbols):
+    def place(name, symbol="", line=0):
+        return Location(None, 0, (Line(Function(name, symbol, "a.java", line), line),))
+
+    zeros, native = Location(None, 0, ()), place("A.<init>", "A.<init>", -1)
+    stacks = [(), (zeros,), (zeros, native), (place("[unknown]"),), (place("[truncated]"),)]
+    profile = profile_of(
+        [Sample(stack, (1, 1), {}) for stack in stacks],
+        comments=["first", "", "perf-command:a", "perf-version:1", "perf-version:", "first"],
+    )
+    again = built(profile).pprof("--symbols", symbols)
+    assert content(again) == content(pprof.decode(encode(profile), compressed=False))
+    assert len(again.locations) == len(profile.locations)
+
+
 def test_negative_values():
     profile = named(["main", "f"], ["main", "g"])
     profile.samples[1] = profile.samples[1]._replace(values=(-3, -30))
@@ -142,9 +168,31 @@ def test_symbols_come_from_the_local_binary(dwarf_recording, call_tree):
     assert lines(bare) == lines(dwarf_recording)
 
 
-def test_generated_code_gets_its_names_from_the_local_map(with_names):
+def test_a_local_map_names_generated_code_only_when_pointed_to(with_names):
     bare = Input(stdin=with_names(["f", "g"]).output("pprof", "--symbols", "none"))
-    assert bare.folded("--marks") == {"app;f_[j];g_[j]": 1}
+    assert re.fullmatch(r"app(;\[perf-\d+\.map\]){2}", *bare.folded())
+    assert bare.folded("--marks", "--symbol-dir", "/tmp") == {"app;f_[j];g_[j]": 1}
+
+
+def test_a_given_build_id_finds_the_binary(call_tree, dwarf_recording):
+    profile = dwarf_recording.pprof("--symbols", "none")
+    program = profile.mappings[0]
+    places = [at for at in profile.locations if at.mapping == program]
+    nameless = program._replace(build_id="")
+    source = built(
+        profile_of([Sample((at._replace(mapping=nameless),), (1, 1), {}) for at in places])
+    )
+    option = "--build-id", f"{call_tree}={program.build_id}"
+    assert "spin" not in costs(source) and "spin" in costs(source, *option)
+    assert source.pprof(*option).mappings[0].build_id == program.build_id
+
+
+def test_a_long_build_id_stays_whole(tmp_path):
+    place = Location(APP._replace(build_id="5a" * 32), APP.start, ())
+    path = tmp_path / "long.pb"
+    path.write_bytes(encode(profile_of([Sample((place,), (1, 1), {})])))
+    assert Input(path).objects()[APP.path]["build_id"] == "5a" * 32
+    assert [mapping.build_id for mapping in Input(path).pprof(path).mappings] == ["5a" * 32]
 
 
 # drop_frames, keep_frames, a stack and what is left of it.

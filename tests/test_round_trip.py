@@ -159,7 +159,46 @@ def test_a_recording_and_its_pprof_file_share_locations(symbols, dwarf_recording
     path = saved(dwarf_recording, "pprof", tmp_path / "a.pb.gz", "--symbols", symbols)
     once = dwarf_recording.places()
     assert dwarf_recording.places(path) == {stack: 2 * value for stack, value in once.items()}
-    assert set(dwarf_recording.pprof(path).locations) == set(dwarf_recording.pprof().locations)
+    alone = dwarf_recording.pprof()
+    for merged in dwarf_recording.pprof(path), Input(path).pprof(dwarf_recording.path):
+        assert Counter(merged.locations) == Counter(alone.locations)
+        assert Counter(merged.mappings) == Counter(alone.mappings)
+
+
+@pytest.mark.parametrize("options", [["-j", 1], ["-j", 3, "--event", "cpu-clock"]], ids=str)
+def test_folded_stacks_count_samples_by_the_mean_period(options, stored, tmp_path):
+    recording = app(Event("cycles"), CPU_CLOCK)
+    recording.sample(PID, [A], period=900, event=1)
+    recording.sample(PID, [A], period=1100, event=1)
+    paths = [stored(recording).path, tmp_path / "stacks"]
+    paths[1].write_text("app;[a] 2000\napp;brief 1\n" + "app;often 400\n" * 50000)
+    for order in paths, paths[::-1]:
+        assert folded(*order, *options) == {"app;[a]": 4, "app;brief": 1, "app;often": 20000}
+        assert top(*order, *options)["total"] == 20_004_001
+
+
+def test_folded_stacks_join_a_pprof_files_default_type_in_either_order(tmp_path):
+    types = [ValueType("objects", "count"), ValueType("space", "bytes")]
+    paths = [tmp_path / "heap", tmp_path / "stacks"]
+    paths[0].write_bytes(encode(named(["main", "new"], types=types, drop_frames="new")))
+    paths[1].write_text("main 5\n")
+    for order in paths, paths[::-1]:
+        assert top(*order)["event"] == "space"
+        assert folded(*order, weight="period") == {"main": 6}
+    assert top(paths[1], paths[1], "--weight", "samples")["total"] == 10
+    assert "choose from weight" in Input(paths[1]).error("top", paths[1], "--event", "cycles")
+
+
+@pytest.mark.parametrize("format_name", FORMATS)
+def test_a_given_build_id_is_used_or_warned_of(format_name, stored):
+    copy = through(stored(random_recording(0)), format_name)
+    options = "--build-id", "/opt/a=ABCD", "--build-id", "/no/such=abcd"
+    unused = [warning.split()[4] for warning in copy.info(*options)["warnings"]]
+    assert unused == ["/no/such,"] + ["/opt/a,"] * (format_name == "folded")
+    if format_name != "folded":
+        assert {one.path: one.build_id for one in copy.pprof(*options).mappings}["/opt/a"] == "abcd"
+    for wrong in "/opt/a=xyz", "/opt/a=" + "ab" * 21:
+        assert wrong in copy.run("top", "--build-id", wrong, status=2).stderr
 
 
 def test_one_binary_at_two_addresses_merges_by_build_id_and_offset(tmp_path):

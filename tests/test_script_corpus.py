@@ -52,6 +52,8 @@ def test_each_flag(name, flag):
     [
         ("cpp-stacks-std-function", "", []),
         ("go-stacks", "", []),
+        ("no-events", "", []),
+        ("single-line-stacks", "", []),
         ("versioned-vmlinux", "-kernel", ["--marks"]),
     ],
 )
@@ -61,7 +63,7 @@ def test_inferno_byte_for_byte(name, flag, options):
     assert collapse(folder / f"{name}.txt", *options).stdout == expected
 
 
-def test_single_lines_keep_their_two_events_apart():
+def test_single_lines_can_be_taken_by_event():
     folder = corpus("script") / "inferno"
     stacks = [
         folded(folder / "single-line-stacks.txt", "--event", event, weight="period")

@@ -191,6 +191,30 @@ def test_events_stay_apart_in_order():
 
 
 @pytest.mark.parametrize(
+    "header, names, events",
+    [
+        ("", "cycles:u cycles cycles:k", {"cycles:u": 2, "cycles:k": 1}),
+        ("", "cycles cycles:ppp", {"cycles": 2}),
+        ("", "sched sched:sched_switch", {"sched": 1, "sched:sched_switch": 1}),
+        (HEADER, "cpu-clock cpu-clock:u", {"cpu-clock": 1, "cpu-clock:u": 1}),
+    ],
+    ids=range(4),
+)
+def test_one_line_samples_join_only_a_bare_name_and_one_variant(header, names, events):
+    text = header + "".join(f"{head(event=name)} {frame('f')[1:]}" for name in names.split())
+    found = info("-", input=text.encode())
+    assert {event["name"]: event["samples"] for event in found["events"]} == events
+    assert len(found["warnings"]) == len(names.split()) - len(events)
+
+
+def test_an_empty_file_is_a_profile_only_if_named_as_text(tmp_path):
+    for name, status in ("a.txt", 0), ("a.folded", 0), ("perf.data", 1):
+        (tmp_path / name).touch()
+        done = perfmill("convert", tmp_path / name, "-f", "folded", status=status)
+        assert done.stdout == b"" and "is empty" in done.stderr
+
+
+@pytest.mark.parametrize(
     "option, value, kept",
     [
         ("--event", "cycles", "abc"),

@@ -29,7 +29,7 @@ static void put_mappings(struct pm_pprof_writer *writer, uint32_t *ids_by_image)
 
 // A sample lists its locations leaf first. Walking the tree, each is encoded once, in front of its
 // callers'.
-static void put_samples(struct pm_pprof_writer *writer)
+static void put_samples(struct pm_pprof_writer *writer, uint32_t no_frames)
 {
 	const struct pm_profile *profile = writer->profile;
 	size_t room = (size_t)profile->max_depth * PM_MAX_VARINT;
@@ -39,9 +39,13 @@ static void put_samples(struct pm_pprof_writer *writer)
 	for (size_t i = 1; encoded && sizes && i < profile->stacks.count && !pm_out_of_memory;
 	     i++) {
 		const struct pm_stack *stack = &profile->stacks.at[i];
-		size_t size = sizes[stack->depth] =
-			sizes[stack->depth - 1] + pm_varint_size(stack->location + 1ULL);
-		pm_store_varint(encoded + room - size, stack->location + 1ULL);
+		size_t size = sizes[stack->depth - 1];
+		if (stack->location != no_frames) {
+			size += pm_varint_size(stack->location + 1ULL);
+			pm_store_varint(encoded + room - size, stack->location + 1ULL);
+		}
+		sizes[stack->depth] = size;
+
 		while (row < profile->rows.at + profile->rows.count && row->key.stack == i)
 			row = pm_pprof_put_sample(writer, row, encoded + room - size, size);
 	}
@@ -54,11 +58,17 @@ static void put_shared_by_processes(struct pm_pprof_writer *writer)
 	if (!mapping_ids)
 		return;
 	put_mappings(writer, mapping_ids);
-	PM_EACH(location, &profile->locations)
-		pm_pprof_put_location(writer, location,
-				      (uint64_t)(location - profile->locations.at) + 1,
-				      location->mapping ?: mapping_ids[location->image->id]);
-	put_samples(writer);
+	uint32_t no_frames = PM_NO_ID;
+	for (uint32_t i = 0; i < profile->locations.count; i++) {
+		const struct pm_location *location = &profile->locations.at[i];
+		if (location->image->id == PM_UNKNOWN_IMAGE && location->offset == PPROF_NO_FRAMES)
+			no_frames = i;
+		else
+			pm_pprof_put_location(writer, location, i + 1ULL,
+					      location->mapping
+						      ?: mapping_ids[location->image->id]);
+	}
+	put_samples(writer, no_frames);
 }
 
 static void write_gzip(struct pm_output *output, const struct pm_buffer *plain)

@@ -121,10 +121,12 @@ static void put_summary(struct pm_pprof_writer *writer)
 		pm_put_number(out, PPROF_TIME_NANOS, (uint64_t)profile->summary.start_unix_ns);
 		pm_put_number(out, PPROF_DURATION_NANOS, profile->summary.duration_ns);
 	}
-	put_comment(writer, PPROF_VERSION_COMMENT, profile->summary.perf_version);
-	put_comment(writer, PPROF_COMMAND_COMMENT, profile->summary.command);
+	if (!profile->is_verbatim) {
+		put_comment(writer, PPROF_VERSION_COMMENT, profile->summary.perf_version);
+		put_comment(writer, PPROF_COMMAND_COMMENT, profile->summary.command);
+	}
 	PM_EACH(comment, &profile->comments)
-		put_comment(writer, "", *comment);
+		pm_put_number(out, PPROF_COMMENT, add_string(writer, *comment));
 	pm_put_number(out, PPROF_DROP_FRAMES, string_number(writer, profile->drop_frames));
 	pm_put_number(out, PPROF_KEEP_FRAMES, string_number(writer, profile->keep_frames));
 	pm_put_number(out, PPROF_DOC_URL, string_number(writer, profile->doc_url));
@@ -148,6 +150,12 @@ bool pm_pprof_begin(struct pm_pprof_writer *writer, const struct pm_profile *pro
 	return !pm_out_of_memory;
 }
 
+// Some producers have negative lines, such as -1 for a native method.
+static uint64_t signed_line(uint32_t line)
+{
+	return (uint64_t)(int64_t)(int32_t)line;
+}
+
 void pm_pprof_end(struct pm_pprof_writer *writer)
 {
 	struct pm_buffer *out = &writer->out;
@@ -157,7 +165,7 @@ void pm_pprof_end(struct pm_pprof_writer *writer)
 		pm_put_number(out, FUNCTION_NAME, function->key.name);
 		pm_put_number(out, FUNCTION_SYMBOL, function->key.symbol);
 		pm_put_number(out, FUNCTION_FILE, function->key.file);
-		pm_put_number(out, FUNCTION_LINE, function->key.line);
+		pm_put_number(out, FUNCTION_LINE, signed_line(function->key.line));
 		pm_end_field(out, start);
 	}
 	pm_append(out, writer->strings.at, writer->strings.count);
@@ -232,7 +240,7 @@ static void put_line(struct pm_pprof_writer *writer, const struct pm_line *line,
 	key.file = string_number(writer, line->file);
 	size_t start = pm_begin_field(&writer->out, LOCATION_LINE);
 	pm_put_number(&writer->out, LINE_FUNCTION, pm_table_id(&writer->functions, key) + 1ULL);
-	pm_put_number(&writer->out, LINE_NUMBER, line->line);
+	pm_put_number(&writer->out, LINE_NUMBER, signed_line(line->line));
 	pm_put_number(&writer->out, LINE_COLUMN, line->column);
 	pm_end_field(&writer->out, start);
 }
@@ -244,8 +252,8 @@ static bool shows_lines(const struct pm_profile *profile, const struct pm_locati
 	if (location->names || location->image->id == PM_TRUNCATED_IMAGE ||
 	    location->image->id == PM_HIDDEN_IMAGE)
 		return true;
-	if (mapping ? mapping->imported
-		    : location->image->id == PM_UNKNOWN_IMAGE && location->offset)
+	if (profile->is_verbatim ||
+	    (!mapping && location->image->id == PM_UNKNOWN_IMAGE && location->offset))
 		return *location->lines->symbol;
 	return profile->symbols != PM_SYMBOLS_NONE ||
 	       (!mapping && !pm_image_is_code(location->image) && profile->layout == PM_BY_OBJECT);
@@ -268,7 +276,7 @@ void pm_pprof_put_location(struct pm_pprof_writer *writer, const struct pm_locat
 	if (shows_lines(profile, location, mapping))
 		for (uint32_t i = 0; i < location->line_count; i++)
 			put_line(writer, &location->lines[i],
-				 mapping && mapping->imported && location->names);
+				 profile->is_verbatim && location->names);
 	pm_put_number(out, LOCATION_FOLDED, location->lines->folded);
 	pm_end_field(out, start);
 }

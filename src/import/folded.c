@@ -163,6 +163,15 @@ bool pm_is_folded(struct pm_cursor start)
 	return nested ? strays <= (stacks + strays) / STRAY_SHARE : stacks && !strays && !spaced;
 }
 
+bool pm_is_named_as_text(const char *path)
+{
+	static const char *const endings[] = { ".txt", ".script", ".folded", ".collapsed" };
+	for (size_t i = 0; i < PM_COUNT(endings); i++)
+		if (pm_ends_with(path, endings[i]))
+			return true;
+	return false;
+}
+
 struct pm_error *pm_folded_read(struct pm_reading *reading, struct pm_input *input)
 {
 	struct folded folded = { .pieces = { reading, input, find_cut, .context = NULL } };
@@ -171,18 +180,23 @@ struct pm_error *pm_folded_read(struct pm_reading *reading, struct pm_input *inp
 	if ((err = pm_reading_check_fields(reading, false, false)) ||
 	    (err = pm_text_check_ids(reading, false, false)))
 		return err;
-	// Only an earlier input can tell which event these stacks are of.
+	// Only another input can tell which event these stacks are of.
 	const char *wanted = reading->selection.event;
-	if (wanted && !reading->inherited_events && strcmp(wanted, "weight") != 0) {
-		pm_reading_skip_event(reading, "weight");
+	if (wanted && reading->input_count == 1 && strcmp(wanted, PM_WEIGHT_EVENT) != 0) {
+		pm_reading_skip_event(reading, PM_WEIGHT_EVENT);
 		pm_reading_describe(reading, (struct pm_summary){ 0 });
 		return NULL;
 	}
-	if ((err = pm_reading_add_event(reading, event, &folded.event)) ||
-	    (err = pm_pieces_read(&folded.pieces, work, &folded)))
+	if ((err = pm_reading_add_event(reading, event, &folded.event)))
 		return err;
-	// A first line that is too long to peek at was taken on trust.
-	if (!folded.has_stacks)
+	folded.event = folded.event == PM_UNNAMED_EVENT ? PM_UNCOUNTED_EVENT : folded.event;
+	if (!input->start.count)
+		pm_profile_warn(reading->profile, "%s: is empty, and so has no samples",
+				input->name);
+	else if ((err = pm_pieces_read(&folded.pieces, work, &folded)))
+		return err;
+	else if (!folded.has_stacks) // a first line too long to peek at was taken on trust
+
 		return pm_error_unknown_format(input->name);
 	pm_text_span_images(reading);
 	pm_reading_describe(reading, (struct pm_summary){ 0 });

@@ -36,14 +36,19 @@ static struct pm_error *read_content(struct pm_reading *reading, struct pm_input
 	for (const struct format *format = formats; format < formats + PM_COUNT(formats);
 	     format++) {
 		reading->format = format->name;
-		if (!format->detect(start))
+		bool is_empty_text = format->read == pm_folded_read && !pm_left(&start) &&
+				     pm_is_named_as_text(input->name);
+		if (!is_empty_text && !format->detect(start))
 			continue;
 		if (!format->has_maps && reading->options.layout != PM_BY_OBJECT)
 			return pm_error_new(
 				PM_ERROR_UNSUPPORTED,
 				"%s: is %s, which lacks each process's maps; give a recording, or use perfmill convert --labels pid",
 				input->name, format->name);
-		return format->read(reading, input);
+		err = format->read(reading, input);
+		if (!format->has_maps)
+			pm_given_ids_check(&reading->given_ids, reading->profile, input->name);
+		return err;
 	}
 	if (!pm_left(&start))
 		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: is empty; record it again",

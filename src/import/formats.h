@@ -17,4 +17,7 @@ struct pm_error *pm_import(struct pm_reading *reading, const char *path);
 struct pm_error *pm_import_memory(struct pm_reading *reading, const char *name, const void *bytes,
 				  size_t size);
 
+// An empty file has only its name to say whether it is text without samples or a failed recording.
+bool pm_is_named_as_text(const char *path);
+
 #endif

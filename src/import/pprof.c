@@ -203,7 +203,10 @@ static void add_sample(struct import *import, struct scratch *scratch, struct pm
 	    (row.thread = pm_reading_thread(reading, thread)) == PM_NO_ID)
 		return;
 	if (!scratch->stack.count)
-		pm_push(&scratch->stack, PM_UNKNOWN_SITE);
+		pm_push(&scratch->stack,
+			reading->options.lossless
+				? pm_tally_site(tally, PM_UNKNOWN_IMAGE, PPROF_NO_FRAMES)
+				: PM_UNKNOWN_SITE);
 	row.stack = pm_tree_path(&tally->stacks, scratch->stack.at, scratch->stack.count);
 	add_rows(import, scratch, tally, row);
 }
@@ -219,15 +222,23 @@ static void add_samples(void *context, size_t task)
 		add_sample(import, scratch, pm_pprof_message(file, PPROF_SAMPLE, i));
 }
 
+static bool is_first_pprof(const struct pm_profile *profile)
+{
+	return !profile->drop_frames;
+}
+
 static void add_comment(struct pm_profile *profile, struct pm_summary *summary, const char *comment)
 {
+	bool is_summary = true;
 	if (pm_starts_with(comment, PPROF_VERSION_COMMENT) && !summary->perf_version)
 		summary->perf_version =
 			pm_intern(&profile->strings, comment + strlen(PPROF_VERSION_COMMENT));
 	else if (pm_starts_with(comment, PPROF_COMMAND_COMMENT) && !summary->command)
 		summary->command =
 			pm_intern(&profile->strings, comment + strlen(PPROF_COMMAND_COMMENT));
-	else if (!profile->summary.format)
+	else
+		is_summary = false;
+	if (is_first_pprof(profile) && (!is_summary || profile->is_verbatim))
 		pm_push(&profile->comments, comment);
 }
 
@@ -240,7 +251,7 @@ static void describe(struct pm_pprof_file *file)
 	};
 	PM_EACH(number, &file->comments)
 		add_comment(profile, &summary, pm_pprof_string(file, *number));
-	if (!profile->summary.format) {
+	if (is_first_pprof(profile)) {
 		struct type period =
 			type_in(file, pm_message_field(&file->scalars, PPROF_PERIOD_TYPE));
 		profile->period_type =
@@ -281,6 +292,7 @@ struct pm_error *pm_pprof_read(struct pm_reading *reading, struct pm_input *inpu
 				       ?: pm_input_load(input, MAX_SIZE, &file->content);
 	if (err)
 		return err;
+	reading->profile->is_verbatim = file->as_it_is;
 	pm_pprof_load_tables(file);
 	size_t type_count = file->messages[PPROF_SAMPLE_TYPE].count,
 	       sample_count = file->messages[PPROF_SAMPLE].count;

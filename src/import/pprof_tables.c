@@ -66,7 +66,7 @@ static enum pm_image_kind kind_of(const char *path)
 	return kind == PM_IMAGE_KERNEL || kind == PM_IMAGE_UNKNOWN ? PM_IMAGE_FILE : kind;
 }
 
-static struct pm_image *image_of(struct pm_pprof_file *file, const struct pm_mapping *mapping)
+static struct pm_image *image_of(struct pm_pprof_file *file, struct pm_mapping *mapping)
 {
 	struct pm_profile *profile = file->reading->profile;
 	struct pm_source *source = file->reading->source;
@@ -75,6 +75,10 @@ static struct pm_image *image_of(struct pm_pprof_file *file, const struct pm_map
 						    : pm_intern(&profile->strings, "unknown") };
 	key.kind = kind_of(key.path);
 	bool is_kernel = key.kind == PM_IMAGE_KERNEL;
+	if (is_kernel)
+		key.path = pm_intern(&profile->strings, PM_KERNEL_PATH);
+	mapping->build_id = pm_given_id_text(&file->reading->given_ids, &profile->strings, key.path)
+				    ?: mapping->build_id;
 	pm_build_id_parse(
 		(struct pm_text){ mapping->build_id, pm_string_length(mapping->build_id) },
 		&key.build_id);
@@ -82,7 +86,6 @@ static struct pm_image *image_of(struct pm_pprof_file *file, const struct pm_map
 	if (key.kind == PM_IMAGE_MODULE)
 		key.anchor = mapping->start;
 	if (is_kernel) {
-		key.path = pm_intern(&profile->strings, PM_KERNEL_PATH);
 		key.anchor = mapping->offset;
 		source->kernel_build_id = key.build_id;
 	}
@@ -91,7 +94,8 @@ static struct pm_image *image_of(struct pm_pprof_file *file, const struct pm_map
 		image->anchor_symbol = pm_anchor_symbol(&profile->strings, mapping->name);
 		image->text_end = mapping->limit;
 	}
-	if (image && !*image->object.build_id)
+	// The key has no room for an id that is long or not hexadecimal.
+	if (image && pm_string_length(image->object.build_id) < pm_string_length(mapping->build_id))
 		image->object.build_id = mapping->build_id;
 	return image;
 }
@@ -194,14 +198,16 @@ static struct pm_site_key site_for(struct pm_pprof_file *file, uint64_t mapping_
 	uint32_t position =
 		mapping_id ? pm_pprof_position(file, &file->mapping_ids, mapping_id) : PM_NO_ID;
 	const struct pm_mapping *mapping = position == PM_NO_ID ? NULL : &file->mappings[position];
+	bool stated = address >= PM_STOP_DUMP_TOO_SHORT && address <= PM_STOP_UNSTATED;
 	if (mapping) {
 		site.offset -= mapping->bias;
 		site.image = file->as_it_is ? pm_mapped_image(position) : mapping->image->id;
-	} else if (lines->count == 1 && strcmp(lines->at->function, "[truncated]") == 0) {
-		bool stated = address >= PM_STOP_DUMP_TOO_SHORT && address < PM_STOP_UNSTATED;
+	} else if (lines->count == 1 && strcmp(lines->at->function, "[truncated]") == 0 &&
+		   (stated || !file->as_it_is)) {
 		return (struct pm_site_key){ stated ? address : PM_STOP_UNSTATED,
 					     PM_TRUNCATED_IMAGE, 0 };
-	} else if (lines->count == 1 && !address && strcmp(lines->at->function, "[unknown]") == 0) {
+	} else if (lines->count == 1 && !address && !file->as_it_is &&
+		   strcmp(lines->at->function, "[unknown]") == 0) {
 		return site;
 	}
 	if (!lack_names(file, lines, mapping))

@@ -3,6 +3,7 @@
 #include "analysis/prune.h"
 #include "analysis/trust.h"
 #include "import/formats.h"
+#include "import/reconcile.h"
 #include "object/symbolize.h"
 
 // Files or, if there are bytes, one input in memory.
@@ -33,7 +34,7 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 	reading->binaries.finder = reading->kernels.finder = &reading->finder;
 	reading->kernels.pool = reading->pool;
 	return pm_error_settle(
-		pm_finder_init(&reading->finder, reading->profile, options)
+		pm_finder_init(&reading->finder, reading->profile, options) ?: pm_given_ids_init(&reading->given_ids, &reading->profile->strings, options->build_ids)
 			?: pm_labeller_init(&reading->labeller, reading->profile, options));
 }
 
@@ -49,6 +50,7 @@ static void reading_deinit(struct pm_reading *reading)
 	}
 	free(reading->censuses);
 	free(reading->own_events.at);
+	free(reading->given_ids.at);
 	free(reading->tallies);
 	pm_pool_destroy(reading->pool);
 	pm_profile_destroy(reading->profile);
@@ -68,8 +70,9 @@ static struct pm_error *read_inputs(struct pm_reading *reading, const struct inp
 		if (err)
 			return err;
 	}
-	if (reading->profile->events.count)
-		return NULL;
+	struct pm_error *err = pm_reading_end_events(reading);
+	if (err || reading->profile->events.count)
+		return err;
 	return pm_error_new(PM_ERROR_NOT_FOUND, "%s: has no event %s; choose from %.*s",
 			    inputs->names[0], reading->options.event,
 			    (int)reading->unselected_events.count,
@@ -93,6 +96,8 @@ static struct pm_error *read_profile(struct pm_reading *reading, const struct in
 	pm_tallies_merge(profile, reading->pool, reading->tallies, pm_pool_size(reading->pool));
 	if (!pm_out_of_memory)
 		pm_symbolize(profile, reading->pool, &reading->binaries, &reading->kernels);
+	if (!pm_out_of_memory)
+		pm_reconcile(reading);
 	if (!pm_out_of_memory && !reading->options.lossless)
 		pm_prune(profile);
 	if ((err = pm_error_settle(NULL)) ||

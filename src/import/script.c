@@ -4,9 +4,12 @@
 #include "import/script_header.h"
 #include "import/script_line.h"
 
+#define MODIFIERS "ukhIGHpPSDWeb"
+
 struct known_event {
 	const char *key; // its name
 	uint32_t id;	 // PM_NO_ID if it is not selected
+	bool is_joined;	 // with another, which then takes no third
 };
 
 struct script {
@@ -63,6 +66,28 @@ static struct pm_event describe_event(const struct script *script, const char *n
 	return event;
 }
 
+static bool adds_modifiers(const char *name, const char *bare)
+{
+	size_t length = strlen(bare);
+	return length && strncmp(name, bare, length) == 0 && name[length] == ':' &&
+	       !name[length + 1 + strspn(name + length + 1, MODIFIERS)];
+}
+
+// inferno takes one-line samples of "cycles" and "cycles:u" for one event, and so do we unless the
+// header or --event tells them apart. Two sets of modifiers, which it joins too, stay two events.
+static struct known_event *find_namesake(const struct script *script, const char *name,
+					 const struct sample *sample)
+{
+	if (sample->chained || script->header.events.count ||
+	    script->pieces.reading->selection.event)
+		return NULL;
+	PM_EACH(event, &script->events)
+		if (!event->is_joined &&
+		    (adds_modifiers(name, event->key) || adds_modifiers(event->key, name)))
+			return event;
+	return NULL;
+}
+
 // Called in the worker's turn, so that events are added in the order of their first samples.
 static uint32_t find_event(struct script *script, const struct sample *sample)
 {
@@ -75,8 +100,17 @@ static uint32_t find_event(struct script *script, const struct sample *sample)
 	struct known_event *event = pm_table_find(&script->events, name);
 	if (event || !(event = pm_table_get(&script->events, name)))
 		return event ? event->id : PM_NO_ID;
-	if (!is_selected(script, *name ? name : "weight"))
-		return event->id = pm_reading_skip_event(reading, *name ? name : "weight");
+	if (!is_selected(script, *name ? name : PM_WEIGHT_EVENT))
+		return event->id = pm_reading_skip_event(reading, *name ? name : PM_WEIGHT_EVENT);
+	struct known_event *namesake = find_namesake(script, name, sample);
+	if (namesake) {
+		pm_profile_warn(
+			reading->profile,
+			"%s: %s is counted as %s, as inferno does; --event takes either alone",
+			reading->source->name, name, namesake->key);
+		event->is_joined = namesake->is_joined = true;
+		return event->id = namesake->id;
+	}
 	event->id = PM_NO_ID;
 	struct pm_error *err = pm_reading_check_fields(reading, head->has_time, head->cpu != -1);
 	err = err ?: pm_text_check_ids(reading, head->pid != -1, head->tid != -1);

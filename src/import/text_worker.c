@@ -43,8 +43,14 @@ uint32_t pm_text_image(struct pm_text_worker *worker, struct pm_text path, enum 
 			.path = pm_intern_bytes(worker->strings, path.at, path.length), .kind = kind
 		};
 		pm_wait_for_turn(worker->pieces);
-		const struct pm_image *image = pm_profile_image(worker->reading->profile, &key,
-								worker->reading->source, -1);
+		struct pm_image *image = pm_profile_image(worker->reading->profile, &key,
+							  worker->reading->source, -1);
+		// Only the outputs show it: the text's addresses need not be offsets in that
+		// binary.
+		if (image && !*image->object.build_id)
+			image->object.build_id = pm_given_id_text(&worker->reading->given_ids,
+								  worker->strings, key.path)
+							 ?: pm_empty;
 		entry->value = image ? image->id : PM_UNKNOWN_IMAGE;
 	}
 	return entry ? entry->value : PM_UNKNOWN_IMAGE;

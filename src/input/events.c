@@ -28,13 +28,11 @@ static uint32_t find_inherited(const struct pm_reading *reading, const struct pm
 {
 	const struct pm_profile *profile = reading->profile;
 	uint32_t alike = PM_NO_ID;
-	if (!event->name && reading->inherited_events)
-		return (uint32_t)profile->default_event;
+
 	for (uint32_t id = (uint32_t)reading->inherited_events; id--;) {
 		const struct pm_event *known = &profile->events.at[id];
-		bool same = known->name == event->name,
-		     unknown = !id && profile->first_event_is_unknown;
-		if ((same || unknown || are_alike(known, event)) && !is_own(reading, id) &&
+		bool same = known->name == event->name;
+		if ((same || are_alike(known, event)) && !is_own(reading, id) &&
 		    (same || alike == PM_NO_ID || profile->events.at[alike].name != event->name))
 			alike = id;
 	}
@@ -50,30 +48,54 @@ static struct pm_error *mismatched_units(const struct pm_reading *reading,
 		reading->source->name, own->name, own->unit, known->name, known->unit);
 }
 
+static struct pm_event named_weight(struct pm_profile *profile, struct pm_event event)
+{
+	event.name = pm_intern(&profile->strings, PM_WEIGHT_EVENT);
+	event.unit = pm_intern(&profile->strings, "count");
+	return event;
+}
+
 struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_event event,
 				      uint32_t *id)
 {
 	struct pm_profile *profile = reading->profile;
+	if (!event.name && reading->input_count > 1) {
+		reading->has_unnamed_event = true;
+		*id = PM_UNNAMED_EVENT;
+		return NULL;
+	}
+	event = event.name ? event : named_weight(profile, event);
 	event.pprof_type = event.pprof_type ?: pm_empty;
 	event.pprof_count_type = event.pprof_count_type ?: pm_empty;
 	*id = find_inherited(reading, &event);
 	if (*id == PM_NO_ID) {
-		profile->first_event_is_unknown |= !event.name;
-		event.unit = event.name ? event.unit : pm_intern(&profile->strings, "count");
-		event.name = event.name ?: pm_intern(&profile->strings, "weight");
+
 		*id = (uint32_t)profile->events.count;
 		if (!pm_push(&profile->events, event))
 			return pm_error_memory();
-	} else if (event.name) {
+	} else {
 		struct pm_event *known = &profile->events.at[*id];
-		if (!*id && profile->first_event_is_unknown)
-			*known = event;
+
 		if (known->unit != event.unit)
 			return mismatched_units(reading, &event, known);
-		profile->first_event_is_unknown = false;
+
 		known->interval = known->interval == event.interval ? event.interval : 0;
 	}
 	return pm_push(&reading->own_events, *id) ? NULL : pm_error_memory();
+}
+
+struct pm_error *pm_reading_end_events(struct pm_reading *reading)
+{
+	const char *wanted = reading->selection.event;
+	if (!reading->has_unnamed_event || reading->profile->events.count)
+		return NULL;
+	if (wanted && strcmp(wanted, PM_WEIGHT_EVENT) != 0) {
+		pm_reading_skip_event(reading, PM_WEIGHT_EVENT);
+		return NULL;
+	}
+	uint32_t id;
+	struct pm_event event = { .call_graph = PM_CALL_GRAPH_GIVEN };
+	return pm_reading_add_event(reading, named_weight(reading->profile, event), &id);
 }
 
 uint32_t pm_reading_skip_event(struct pm_reading *reading, const char *name)

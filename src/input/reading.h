@@ -5,6 +5,7 @@
 #define PM_INPUT_READING_H
 
 #include "base/input.h"
+#include "input/given_ids.h"
 #include "input/labels.h"
 #include "object/binary.h"
 #include "object/kernel.h"
@@ -30,6 +31,7 @@ struct pm_reading {
 	struct pm_read_options options;
 	struct pm_selection selection;
 	struct pm_labeller labeller;
+	struct pm_given_ids given_ids;
 	struct pm_profile *profile;
 	struct pm_pool *pool;
 	struct pm_tally *tallies;   // by worker
@@ -40,6 +42,7 @@ struct pm_reading {
 	struct pm_buffer unselected_events; // their names, for a message
 
 	size_t input_count;
+	bool has_unnamed_event; // some rows wait for pm_reconcile()
 
 	// The current input.
 	uint32_t input_number;
@@ -79,11 +82,20 @@ struct pm_error *pm_reading_check_fields(const struct pm_reading *reading, bool 
 
 // events.c
 
+// What an event without a name is called, unless another input names one.
+#define PM_WEIGHT_EVENT "weight"
+// Among several inputs, its rows have this id until pm_reconcile() gives them to the main event, or
+// the second if they have only a weight.
+#define PM_UNNAMED_EVENT (PM_NO_ID - 1)
+#define PM_UNCOUNTED_EVENT (PM_NO_ID - 2)
+
 // Finds the profile's event for one of the current input's, or adds it. Call this in the input's
 // own order, from one thread at a time. Strings are interned, and the sums are 0. A name of NULL
 // says that the input does not know its event or unit.
 struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_event event,
 				      uint32_t *id);
+// Call after the last input. Adds PM_WEIGHT_EVENT if no input has named an event.
+struct pm_error *pm_reading_end_events(struct pm_reading *reading);
 // Notes an event that --event leaves out, and returns PM_NO_ID.
 uint32_t pm_reading_skip_event(struct pm_reading *reading, const char *name);
 // Fails if the input that has just been read measures something else than those before it.

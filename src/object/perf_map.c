@@ -152,7 +152,8 @@ enum pm_object_status pm_perf_map_answer(struct pm_queries *queries,
 		try_map(&search, pm_sprintf("%s%s", finder->sysroot, image->key.path));
 		try_by_content(&search, folder ?: "", &listings[0]);
 	}
-	if (!search.used && !pm_is_other_host(finder, image->source)) {
+	// A pprof file names neither its host nor its processes, so a map here may be a stranger's.
+	if (!search.used && image->pid >= 0 && !pm_is_other_host(finder, image->source)) {
 		long pid = inner_pid(image->pid);
 		if (pid && pid != image->pid)
 			try_map(&search,

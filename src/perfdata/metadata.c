@@ -69,26 +69,15 @@ void pm_metadata_list_build_id(struct pm_metadata *metadata, const char *path,
 		metadata->source->kernel_build_id = id;
 }
 
-struct pm_error *pm_metadata_give_build_ids(struct pm_metadata *metadata, const char *const *pairs)
+void pm_metadata_give_build_ids(struct pm_metadata *metadata, const struct pm_given_ids *ids)
 {
-	for (; pairs && *pairs; pairs++) {
-		const char *equals = strrchr(*pairs, '=');
-		struct pm_build_id id;
-		if (!equals ||
-		    !pm_build_id_parse((struct pm_text){ equals + 1, strlen(equals + 1) }, &id) ||
-		    !id.size)
-			return pm_error_new(
-				PM_ERROR_ARGUMENT,
-				"--build-id %s: is not PATH=HEX; write it as in /bin/app=4fa2",
-				*pairs);
-		const char *path =
-			pm_intern_bytes(metadata->strings, *pairs, (size_t)(equals - *pairs));
-		pm_metadata_list_build_id(metadata, path, id, false);
-		struct pm_listed_id *listed = pm_table_get(&metadata->build_ids, path);
+	// The last for a path wins, as a given id is never replaced.
+	for (size_t i = ids->count; i--;) {
+		pm_metadata_list_build_id(metadata, ids->at[i].path, ids->at[i].id, false);
+		struct pm_listed_id *listed = pm_table_get(&metadata->build_ids, ids->at[i].path);
 		if (listed)
 			listed->given = true;
 	}
-	return NULL;
 }
 
 static void add_build_ids(struct pm_metadata *metadata, struct pm_cursor *c)

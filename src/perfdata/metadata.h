@@ -4,6 +4,7 @@
 #define PM_PERFDATA_METADATA_H
 
 #include "base/error.h"
+#include "input/given_ids.h"
 #include "perfdata/attr.h"
 #include "perfdata/dialect.h"
 
@@ -67,8 +68,8 @@ const char *pm_metadata_take_string(struct pm_metadata *metadata, struct pm_curs
 void pm_metadata_list_build_id(struct pm_metadata *metadata, const char *path,
 			       struct pm_build_id id, bool in_kernel);
 
-// pairs is as in struct pm_read_options. Call this before anything is listed.
-struct pm_error *pm_metadata_give_build_ids(struct pm_metadata *metadata, const char *const *pairs);
+// Call this before anything is listed.
+void pm_metadata_give_build_ids(struct pm_metadata *metadata, const struct pm_given_ids *ids);
 
 bool pm_metadata_wants_feature(uint64_t feature);
 void pm_metadata_add_feature(struct pm_metadata *metadata, uint64_t feature, struct pm_cursor body);

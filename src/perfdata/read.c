@@ -74,10 +74,8 @@ static void warn_of_unused_ids(const struct pm_scan *scan, struct pm_profile *pr
 				  (pm_is_kernel_path(path) && pm_is_kernel_path(listed->key));
 		}
 		if (!settled)
-			pm_profile_warn(
-				profile,
-				"%s: never maps %s, so its --build-id is not used; see perfmill info",
-				scan->shared.metadata.source->name, listed->key);
+			pm_warn_of_unused_id(profile, scan->shared.metadata.source->name,
+					     listed->key);
 	}
 }
 
@@ -117,10 +115,9 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 	if (!scan.workers)
 		return pm_error_memory();
 	pm_metadata_init(&scan.shared.metadata, &profile->strings, source);
+	pm_metadata_give_build_ids(&scan.shared.metadata, &reading->given_ids);
 	struct pm_error *err =
-		pm_metadata_give_build_ids(&scan.shared.metadata, reading->options.build_ids)
-			?: pm_container_open(&scan.container, input, &scan.shared.metadata,
-					     profile);
+		pm_container_open(&scan.container, input, &scan.shared.metadata, profile);
 	if (err)
 		return err;
 	source->saved_unix_ns = saved_time(&scan.container);

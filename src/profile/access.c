@@ -15,12 +15,14 @@ const struct pm_event *pm_profile_event(const struct pm_profile *profile, size_t
 
 size_t pm_profile_main_event(const struct pm_profile *profile)
 {
-	if (*profile->events.at[profile->default_event].pprof_type)
+	// perf_data_converter's default is its last event, which is often perf's dummy.
+	const struct pm_event *usual = &profile->events.at[profile->default_event];
+	if (*usual->pprof_type && (usual->samples || usual->period || profile->is_verbatim))
 		return profile->default_event;
 	for (size_t i = 0; i < profile->events.count; i++)
 		if (profile->events.at[i].samples)
 			return i;
-	return 0;
+	return profile->default_event;
 }
 
 const struct pm_object *pm_profile_object(const struct pm_profile *profile, size_t index)

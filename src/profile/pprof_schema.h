@@ -16,6 +16,10 @@ enum { LINE_FUNCTION = 1, LINE_NUMBER, LINE_COLUMN };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYMBOL, FUNCTION_FILE, FUNCTION_LINE };
 // clang-format on
 
+// A row needs a stack, so a sample that has none gets this offset in the unknown image, which is
+// not an address on any CPU.
+#define PPROF_NO_FRAMES 0xa000000000000000
+
 #define PPROF_COMM_LABEL "thread_comm"
 #define PPROF_STITCHED_LABEL "stitched"
 #define PPROF_VERSION_COMMENT "perf-version:"

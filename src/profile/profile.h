@@ -103,10 +103,10 @@ struct pm_profile {
 	PM_VECTOR(struct pm_file_id) inputs;
 	PM_VECTOR(const char *) warnings;
 	PM_VECTOR(struct pm_event) events;
-	size_t default_event;	     // as the first input has it
-	bool first_event_is_unknown; // it is from folded stacks alone
-	bool is_comparison;	     // from pm_diff: event 0 is the base, and event 1 the new side
-	bool is_wall; // a row is an interval that starts at its time and lasts its period
+	size_t default_event; // as the first input has it
+	bool is_verbatim;     // one pprof file, which is to be written again as it is
+	bool is_comparison;   // from pm_diff: event 0 is the base, and event 1 the new side
+	bool is_wall;	      // a row is an interval that starts at its time and lasts its period
 	bool from_other_recorder; // not perf: it unwinds by itself, and has other options
 	// What only pprof has. Strings are NULL where not given.
 	PM_VECTOR(const char *) comments;
@@ -151,6 +151,12 @@ bool pm_profile_show_image(struct pm_profile *profile, struct pm_location *locat
 void pm_profile_index_runs(struct pm_profile *profile);
 // Adds up the events and objects, and puts the warnings in order.
 void pm_profile_total(struct pm_profile *profile);
+
+static inline void pm_event_add_row(struct pm_event *event, const struct pm_row *row)
+{
+	event->samples = (int64_t)((uint64_t)event->samples + row->count);
+	event->period = (int64_t)((uint64_t)event->period + row->period);
+}
 
 static inline uint64_t pm_row_weight(const struct pm_row *row, enum pm_weight weight)
 {
