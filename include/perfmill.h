@@ -312,6 +312,10 @@ enum pm_weight {
 // A time or size in a unit that suits it, such as "1.25 s" or "3.50 MiB"; a weight in any other
 // unit as a bare number. Returns text.
 const char *pm_weight_text(int64_t weight, const char *unit, char text[PM_WEIGHT_TEXT_SIZE]);
+// A copy of a function's name, to free, with as much of its arguments and template arguments
+// replaced by "…" as it takes to come down to length. It may still be longer. NULL if memory ran
+// out.
+char *pm_abbreviate(const char *name, size_t length);
 
 enum pm_top_by {
 	PM_TOP_FUNCTION,

@@ -11,7 +11,7 @@ struct pm_call_tree_options {
 	size_t size;
 	bool by_line; // a function has a node for each of its lines
 	bool invert;  // the root's children are the innermost frames, and theirs are callers
-	bool threads; // thread names are the outermost frames
+	bool threads; // thread names are the outermost frames, as they always are for folded stacks
 	// As in struct pm_top_options.
 	enum pm_weight weight;
 	const struct pm_event *event;

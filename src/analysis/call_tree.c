@@ -171,7 +171,10 @@ static void plant(struct pm_call_tree *tree, const struct pm_profile *profile,
 	const struct pm_measure measure =
 		pm_measure(profile, options->event, options->weight, options->comm, options->tid);
 	unsigned detail = PM_INLINED_APART | (options->by_line ? PM_BY_LINE : 0);
-	if (!pm_weighed_stacks_init(&tree->all, profile, &measure, detail, options->threads))
+	// The first field of folded stacks is read as a thread's name, but may well be a
+	// function's.
+	bool threads = options->threads || strcmp(profile->summary.format, "folded") == 0;
+	if (!pm_weighed_stacks_init(&tree->all, profile, &measure, detail, threads))
 		return;
 	tree->unit = pm_measure_unit(profile, &measure);
 	tree->invert = options->invert;

@@ -90,6 +90,14 @@ size_t put_fitted(FILE *to, const char *text, size_t width)
 	return used + left;
 }
 
+size_t put_name(FILE *to, const char *name, size_t width)
+{
+	char *shorter = width ? pm_abbreviate(name, width) : NULL;
+	size_t used = put_fitted(to, shorter ?: name, width);
+	free(shorter);
+	return used;
+}
+
 size_t terminal_width(void)
 {
 	static long width = -1;

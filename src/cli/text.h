@@ -10,6 +10,8 @@ void put_text(FILE *to, const char *text);
 PRINTF(2) void put_line(FILE *to, const char *format, ...);
 // The same, cut in the middle to width columns unless that is 0. Returns the columns used.
 size_t put_fitted(FILE *to, const char *text, size_t width);
+// The same for a function's name, which first loses what is in its brackets.
+size_t put_name(FILE *to, const char *name, size_t width);
 // The columns that put_text() takes.
 size_t text_width(const char *text);
 // Standard output's width, or 0 if it is not a terminal.

@@ -80,7 +80,7 @@ static void print_text(const struct pm_profile *profile, const struct pm_top *to
 		size_t used = put_fitted(stdout, place_of(row, by, text), room ? place_width : 0);
 		put_style(PLAIN);
 		printf("%*s", 2 + (int)(used < place_width ? place_width - used : 0), "");
-		put_fitted(stdout, row->name, name_width);
+		put_name(stdout, row->name, name_width);
 		putchar('\n');
 	}
 }

@@ -8,8 +8,8 @@
 #include <string.h>
 
 #define DEFAULT_MIN_PERCENT 0.5
-#define PIPED_LEVELS 64
-#define FEWEST_LEVELS 4
+#define MOST_GUIDES 64
+#define FEWEST_GUIDES 2
 #define NARROWEST_NAME 12
 
 struct tree_request {
@@ -25,6 +25,8 @@ struct level {
 	const struct pm_call_node *const *next; // to print, or the end
 	size_t left_out;			// how many were too small
 	uint64_t left_out_weight;
+	bool is_link;	      // it has one row, in a chain of calls that does not branch
+	size_t indent, outer; // in guides, and the level that has the guide before its own
 };
 
 struct walk {
@@ -50,6 +52,26 @@ static void settle(const struct walk *walk, struct level *level)
 	}
 }
 
+static bool has_more(const struct walk *walk, const struct level *level)
+{
+	return *level->next ||
+	       (level->left_out && fabs((double)(int64_t)level->left_out_weight) >= walk->least);
+}
+
+// A chain is indented only once, which is what lets deep stacks fit.
+static void place_level(struct walk *walk, struct level *level)
+{
+	if (level == walk->levels)
+		return;
+	struct level rest = *level, *parent = level - 1;
+	rest.next += !!*rest.next;
+	settle(walk, &rest);
+	level->is_link = *level->next && !has_more(walk, &rest);
+	bool continues = level->is_link && parent->is_link;
+	level->indent = parent->indent + !continues;
+	level->outer = continues ? parent->outer : walk->depth - 2;
+}
+
 static enum exit_status descend(struct walk *walk, const struct pm_call_node *node)
 {
 	static const struct pm_call_node *const none[] = { NULL };
@@ -70,29 +92,33 @@ static enum exit_status descend(struct walk *walk, const struct pm_call_node *no
 		too_deep ? DONE
 			 : report_error(pm_call_tree_children(walk->tree, node, &level->next));
 	settle(walk, level);
+	place_level(walk, level);
 	return status;
 }
 
-static bool has_more(const struct level *level)
-{
-	return *level->next || level->left_out;
-}
-
-// Returns the columns that are left, or 0 for any number. Deep rows slide back to the left, and
-// say by how many levels.
+// Returns the columns that are left, or 0 for any number. A deep row has a count in place of its
+// first guides.
 static size_t put_guides(const struct walk *walk, size_t room)
 {
-	size_t fitting = !room ? PIPED_LEVELS : room / 5 > FEWEST_LEVELS ? room / 5 : FEWEST_LEVELS;
-	size_t step = fitting / 2, used = 0;
-	size_t skipped =
-		walk->depth > fitting ? (walk->depth - fitting + step - 1) / step * step : 0;
-	put_style(DIM);
-	if (skipped)
-		used += (size_t)printf("+%-3zu", skipped);
-	for (size_t i = skipped ?: 1; i < walk->depth; i++, used += 2) {
-		bool more = has_more(&walk->levels[i]);
-		fputs(i + 1 < walk->depth ? more ? "│ " : "  " : more ? "├ " : "└ ", stdout);
+	const struct level *own = &walk->levels[walk->depth - 1], *level = own;
+	size_t most = !room || room / 5 > MOST_GUIDES ? MOST_GUIDES
+		      : room / 5 > FEWEST_GUIDES      ? room / 5
+						      : FEWEST_GUIDES;
+	size_t count = own->indent > most ? most - FEWEST_GUIDES + 1 : own->indent,
+	       used = 2 * count;
+	const char *guides[MOST_GUIDES];
+	for (size_t i = count; i--; level = &walk->levels[level->outer]) {
+		bool more = has_more(walk, level);
+		guides[i] = level != own   ? more ? "│ " : "  "
+			    : own->is_link ? "↳ "
+			    : more	   ? "├ "
+					   : "└ ";
 	}
+	put_style(DIM);
+	if (count < own->indent)
+		used += (size_t)printf("+%-3zu", own->indent - count);
+	for (size_t i = 0; i < count; i++)
+		fputs(guides[i], stdout);
 	put_style(PLAIN);
 	return !room ? 0 : room > used + NARROWEST_NAME ? room - used : NARROWEST_NAME;
 }
@@ -102,18 +128,20 @@ static void print_row(const struct walk *walk, const struct pm_call_node *node)
 	put_figure(&walk->figures, node->total);
 	put_figure(&walk->figures, node->self);
 	size_t room = put_guides(walk, room_after(&walk->figures, 2));
-	char note[320];
-	const char *place = basename(*node->file ? node->file : node->object);
-	snprintf(note, sizeof note, "%s%s%.255s%s%.0" PRIu32, node->inlined ? " (inlined)" : "",
-		 *place ? "  " : "", place, node->line ? ":" : "", node->line);
-	// The name comes first: the note keeps only its mark when both do not fit.
-	if (room && text_width(node->name) + text_width(note) > room &&
-	    (!node->line || text_width(note) > room / 2))
-		note[node->inlined ? strlen(" (inlined)") : 0] = 0;
+	const char *mark = node->inlined ? " (inlined)" : "";
+	const char *path = *node->file ? node->file : *node->name == '[' ? "" : node->object;
+	char place[320];
+	snprintf(place, sizeof place, "%s%.300s%s%.0" PRIu32, *path ? "  " : "", basename(path),
+		 node->line ? ":" : "", node->line);
+	// The name comes first, but for a line, which tells rows of one name apart.
+	size_t kept = strlen(mark);
+	if (node->line && text_width(place) + kept + NARROWEST_NAME < room)
+		kept += text_width(place);
 	put_style(pm_call_tree_match(walk->tree, node) == PM_MATCH_HERE ? BOLD : PLAIN);
-	put_fitted(stdout, node->name, room ? room - text_width(note) : 0);
+	size_t used = put_name(stdout, node->name, room ? room - kept : 0) + strlen(mark);
 	put_style(DIM);
-	put_text(stdout, note);
+	fputs(mark, stdout);
+	put_text(stdout, !room || used + text_width(place) <= room ? place : "");
 	put_style(PLAIN);
 	putchar('\n');
 }
@@ -193,7 +221,7 @@ static enum exit_status print_tree(struct walk *walk, const struct pm_profile *p
 		if (json) {
 			json_close(&walk->json, ']');
 			json_close(&walk->json, '}');
-		} else if (level->left_out) {
+		} else if (has_more(walk, level)) {
 			print_left_out(walk, level);
 		}
 		walk->depth--;

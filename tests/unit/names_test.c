@@ -1,4 +1,5 @@
 #include "object/demangle.h"
+#include "perfmill.h"
 #include "profile/names.h"
 #include "unit.h"
 
@@ -25,6 +26,29 @@ TEST(only_the_argument_list_is_cut)
 		PM_AUTO_FREE char *name = pm_sprintf("%s%s", cases[i][0], cases[i][1]);
 		name[pm_length_without_arguments(name)] = 0;
 		assert_string_equal(name, cases[i][0]);
+	}
+}
+
+TEST(abbreviating_empties_the_deepest_brackets_first)
+{
+	static const struct {
+		const char *name;
+		size_t length;
+		const char *shorter;
+	} cases[] = {
+		{ "f<a<int>>(b<long>)", 18, "f<a<int>>(b<long>)" },
+		{ "f<a<int>>(b<long>)", 17, "f<a<…>>(b<…>)" },
+		{ "f<a<int>>(b<long>)", 1, "f<…>(…)" },
+		{ "A::operator<<(int)", 1, "A::operator<<(…)" },
+		{ "(anonymous namespace)::f::operator()()", 1,
+		  "(anonymous namespace)::f::operator()()" },
+		{ "<Vec<u8> as Drop>::drop", 1, "<Vec<…> as Drop>::drop" },
+		{ "pkg.(*T).M", 1, "pkg.(*T).M" },
+		{ "a<<<<<<<<b", 1, "a<<<<<<<<b" },
+	};
+	for (size_t i = 0; i < PM_COUNT(cases); i++) {
+		PM_AUTO_FREE char *shorter = pm_abbreviate(cases[i].name, cases[i].length);
+		assert_string_equal(shorter, cases[i].shorter);
 	}
 }
 
