@@ -1,23 +1,21 @@
-// The client library is loaded on demand: with curl and its TLS libraries, linking it would take
-// longer at every start than a small recording takes to convert.
 #include "object/debuginfod.h"
 
-#include <dlfcn.h>
+#include "base/library.h"
+
 #include <unistd.h>
 
-typedef struct debuginfod_client *begin_function(void);
-typedef void end_function(struct debuginfod_client *);
 typedef int find_function(struct debuginfod_client *, const unsigned char *id, int size,
 			  char **path);
 
-static void connect_client(struct pm_debuginfod *debuginfod)
-{
-	debuginfod->tried = true;
-	debuginfod->library = dlopen("libdebuginfod.so.1", RTLD_NOW | RTLD_NODELETE);
-	if (debuginfod->library)
-		debuginfod->client =
-			((begin_function *)dlsym(debuginfod->library, "debuginfod_begin"))();
-}
+static struct {
+	struct debuginfod_client *(*debuginfod_begin)(void);
+	void (*debuginfod_end)(struct debuginfod_client *);
+	find_function *debuginfod_find_executable, *debuginfod_find_debuginfo;
+} api;
+
+static struct pm_library library = PM_LIBRARY(
+	"libdebuginfod.so.1", PM_IMPORT(api, debuginfod_begin), PM_IMPORT(api, debuginfod_end),
+	PM_IMPORT(api, debuginfod_find_executable), PM_IMPORT(api, debuginfod_find_debuginfo));
 
 char *pm_debuginfod_fetch(struct pm_debuginfod *debuginfod, const struct pm_build_id *id,
 			  enum pm_fetch what)
@@ -27,12 +25,12 @@ char *pm_debuginfod_fetch(struct pm_debuginfod *debuginfod, const struct pm_buil
 		return NULL;
 	char *path = NULL;
 	pthread_mutex_lock(&debuginfod->lock);
-	if (!debuginfod->tried)
-		connect_client(debuginfod);
+	if (!debuginfod->tried && pm_library_load(&library))
+		debuginfod->client = api.debuginfod_begin();
+	debuginfod->tried = true;
 	if (debuginfod->client) {
-		find_function *find = dlsym(debuginfod->library,
-					    what == PM_FETCH_CODE ? "debuginfod_find_executable"
-								  : "debuginfod_find_debuginfo");
+		find_function *find = what == PM_FETCH_CODE ? api.debuginfod_find_executable
+							    : api.debuginfod_find_debuginfo;
 		int fd = find(debuginfod->client, id->bytes, (int)id->size, &path);
 		if (fd >= 0)
 			close(fd);
@@ -43,13 +41,11 @@ char *pm_debuginfod_fetch(struct pm_debuginfod *debuginfod, const struct pm_buil
 
 bool pm_debuginfod_lacks_library(const struct pm_debuginfod *debuginfod)
 {
-	return debuginfod->tried && !debuginfod->library;
+	return debuginfod->tried && !pm_library_load(&library);
 }
 
 void pm_debuginfod_deinit(struct pm_debuginfod *debuginfod)
 {
 	if (debuginfod->client)
-		((end_function *)dlsym(debuginfod->library, "debuginfod_end"))(debuginfod->client);
-	if (debuginfod->library)
-		dlclose(debuginfod->library);
+		api.debuginfod_end(debuginfod->client);
 }

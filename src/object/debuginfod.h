@@ -10,7 +10,6 @@
 struct pm_debuginfod {
 	pthread_mutex_t lock;
 	bool tried;
-	void *library;
 	struct debuginfod_client *client;
 };
 
