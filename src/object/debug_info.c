@@ -179,6 +179,10 @@ static void answer_unit(void *context, size_t index)
 	Dwarf_Die *entries = pm_unit_entries(info->queries, info->main.original, &die, &split);
 	if (pm_scopes_find(&unit.scopes, entries, addresses, run->count))
 		describe_locations(&unit, info->queries, run, sources);
+	PM_EACH(file, &unit.table.files)
+		if (file->path && file->checksum)
+			pm_profile_add_checksum(unit.symbolizer->profile, info->queries->image,
+						file->path, file->checksum);
 }
 
 static void group_by_unit(struct debug_info *info, Dwarf *dwarf)

@@ -32,8 +32,7 @@ char *pm_build_id_path(const char *root, const struct pm_build_id *id, const cha
 	return pm_sprintf("%s/.build-id/%.2s/%s%s", root, text, text + 2, ending);
 }
 
-// A mistyped option must not look like a missing binary.
-static struct pm_error *check_folder(const char *path)
+struct pm_error *pm_check_folder(const char *path)
 {
 	struct stat status;
 	errno = ENOTDIR;
@@ -51,13 +50,36 @@ static struct pm_error *check_file(const char *path)
 	return path && fd < 0 ? pm_error_system(path, "open") : NULL;
 }
 
+// path may be NULL.
+static const char *kept(struct pm_profile *profile, const char *path)
+{
+	return path ? pm_intern_bytes(&profile->strings, path, strlen(path)) : NULL;
+}
+
+// Annotations and source text are sought once the caller's options are gone.
+static void keep_places(const struct pm_finder *finder, const struct pm_read_options *options)
+{
+	struct pm_profile *profile = finder->profile;
+	size_t count = 0;
+	while (finder->symbol_dirs[count])
+		count++;
+	const char **dirs = pm_profile_alloc(profile, (count + 1) * sizeof *dirs);
+	for (size_t i = 0; dirs && i < count; i++)
+		dirs[i] = kept(profile, finder->symbol_dirs[i]);
+	profile->places =
+		(struct pm_read_options){ .symbol_dirs = dirs,
+					  .sysroot = kept(profile, finder->sysroot),
+					  .buildid_dir = kept(profile, options->buildid_dir),
+					  .vmlinux = kept(profile, finder->vmlinux) };
+}
+
 static const char *default_cache(struct pm_profile *profile)
 {
 	const char *set = secure_getenv("PERF_BUILDID_DIR"), *home = secure_getenv("HOME");
 	if (set && *set)
 		return set;
 	PM_AUTO_FREE char *path = home ? pm_sprintf("%s/.debug", home) : NULL;
-	return path ? pm_intern_bytes(&profile->strings, path, strlen(path)) : NULL;
+	return kept(profile, path);
 }
 
 struct pm_error *pm_finder_init(struct pm_finder *finder, struct pm_profile *profile,
@@ -73,11 +95,13 @@ struct pm_error *pm_finder_init(struct pm_finder *finder, struct pm_profile *pro
 		.vmlinux = options->vmlinux,
 		.running_kernel = pm_build_id_in_notes("/sys/kernel/notes"),
 	};
+	keep_places(finder, options);
 	uname(&finder->host);
 	finder->boot = pm_boot_time();
-	struct pm_error *err = check_folder(options->sysroot) ?: check_folder(options->buildid_dir);
+	struct pm_error *err =
+		pm_check_folder(options->sysroot) ?: pm_check_folder(options->buildid_dir);
 	for (const char *const *dir = finder->symbol_dirs; !err && *dir; dir++)
-		err = check_folder(*dir);
+		err = pm_check_folder(*dir);
 	return err ?: check_file(options->kallsyms) ?: check_file(options->vmlinux);
 }
 

@@ -28,6 +28,9 @@ struct pm_error *pm_finder_init(struct pm_finder *finder, struct pm_profile *pro
 				const struct pm_read_options *options);
 void pm_finder_deinit(struct pm_finder *finder);
 
+// A mistyped option must not look like a missing file. path may be NULL.
+struct pm_error *pm_check_folder(const char *path);
+
 bool pm_is_other_host(const struct pm_finder *finder, const struct pm_source *source);
 bool pm_is_running_kernel(const struct pm_finder *finder, const struct pm_source *source);
 // From a file of ELF notes, as /sys has them for the kernel and its modules.

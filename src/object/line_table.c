@@ -58,7 +58,7 @@ static void take_form(struct header_reader *reader, uint64_t form, struct pm_lin
 		pm_take(c, 8, 1);
 		break;
 	case DW_FORM_data16:
-		pm_take(c, 16, 1);
+		value->checksum = pm_take(c, 16, 1);
 		break;
 	case DW_FORM_block:
 		pm_take(c, take_unsigned(c), 1);
@@ -87,6 +87,8 @@ static void take_described_list(struct header_reader *reader, struct pm_line_lis
 				entry.name = value.name;
 			else if (content == DW_LNCT_directory_index)
 				entry.folder = value.folder;
+			else if (content == DW_LNCT_MD5)
+				entry.checksum = value.checksum;
 		}
 		pm_push(list, entry);
 	}

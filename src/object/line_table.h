@@ -11,7 +11,8 @@
 struct pm_line_file {
 	struct pm_text name;
 	uint64_t folder;
-	const char *path; // interned on first use
+	const uint8_t *checksum; // MD5, or NULL
+	const char *path;	 // interned on first use
 };
 
 struct pm_line_list {

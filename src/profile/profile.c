@@ -2,6 +2,8 @@
 
 #include "base/sort.h"
 
+#include <xxhash.h>
+
 struct pm_profile *pm_profile_create(void)
 {
 	static const struct {
@@ -32,6 +34,7 @@ void pm_profile_destroy(struct pm_profile *profile)
 	pm_arena_deinit(&profile->arena);
 	free(profile->inputs.at);
 	free(profile->warnings.at);
+	pm_table_deinit(&profile->checksums);
 	free(profile->events.at);
 	free(profile->comments.at);
 	free(profile->mappings.at);
@@ -71,6 +74,24 @@ void pm_profile_warn(struct pm_profile *profile, const char *format, ...)
 		known |= *earlier == warning;
 	if (!known)
 		pm_push(&profile->warnings, warning);
+	pthread_mutex_unlock(&profile->lock);
+}
+
+struct pm_checksum_key pm_checksum_key(const struct pm_image *image, const char *file,
+				       const uint8_t *sum)
+{
+	struct pm_checksum_key key = { .image = image, .file = XXH3_64bits(file, strlen(file)) };
+	if (sum)
+		memcpy(key.sum, sum, sizeof key.sum);
+	return key;
+}
+
+void pm_profile_add_checksum(struct pm_profile *profile, const struct pm_image *image,
+			     const char *file, const uint8_t *sum)
+{
+	pthread_mutex_lock(&profile->lock);
+	pm_table_get(&profile->checksums, pm_checksum_key(image, file, NULL));
+	pm_table_get(&profile->checksums, pm_checksum_key(image, file, sum));
 	pthread_mutex_unlock(&profile->lock);
 }
 

@@ -14,6 +14,8 @@
 
 #include <sys/types.h>
 
+#define PM_CHECKSUM_SIZE 16
+
 // One function's part in a location.
 struct pm_line {
 	const char *function; // demangled
@@ -85,6 +87,16 @@ struct pm_image_entry {
 	struct pm_image *image;
 };
 
+// A source file's MD5 sum in an image's debug info. Each such file also has an entry with a sum of
+// all zeros.
+struct pm_checksum {
+	struct pm_checksum_key {
+		const struct pm_image *image;
+		uint64_t file; // the hash of its path
+		uint8_t sum[PM_CHECKSUM_SIZE];
+	} key;
+};
+
 struct pm_assessment {
 	struct pm_trust trust; // first, as callers hold a pointer to it
 	PM_VECTOR(struct pm_stop) stops;
@@ -93,7 +105,7 @@ struct pm_assessment {
 
 struct pm_profile {
 	struct pm_strings strings;
-	pthread_mutex_t lock; // for arena and warnings
+	pthread_mutex_t lock; // for arena, warnings and checksums
 	struct pm_arena arena;
 
 	struct pm_summary summary;
@@ -102,6 +114,8 @@ struct pm_profile {
 	bool has_time_label;
 	PM_VECTOR(struct pm_file_id) inputs;
 	PM_VECTOR(const char *) warnings;
+	struct pm_read_options places; // only those that say where binaries are
+	PM_TABLE(struct pm_checksum) checksums;
 	PM_VECTOR(struct pm_event) events;
 	size_t default_event;	     // as the first input has it
 	bool first_event_is_unknown; // it is from folded stacks alone
@@ -140,6 +154,11 @@ static inline void pm_profile_drop(struct pm_profile **slot)
 // Zeroed memory that lives as long as the profile.
 void *pm_profile_alloc(struct pm_profile *profile, size_t size);
 PM_PRINTF(2) void pm_profile_warn(struct pm_profile *profile, const char *format, ...);
+// sum may be NULL, for all zeros.
+struct pm_checksum_key pm_checksum_key(const struct pm_image *image, const char *file,
+				       const uint8_t *sum);
+void pm_profile_add_checksum(struct pm_profile *profile, const struct pm_image *image,
+			     const char *file, const uint8_t *sum);
 // The image with this key, added if new. NULL if memory ran out.
 struct pm_image *pm_profile_image(struct pm_profile *profile, const struct pm_image_key *key,
 				  const struct pm_source *source, int32_t pid);
