@@ -296,6 +296,8 @@ const struct pm_stop *pm_trust_stop(const struct pm_trust *trust, size_t index);
 const struct pm_gap *pm_trust_gap(const struct pm_trust *trust, size_t index);
 // "dump-too-short" and so on.
 const char *pm_stop_reason_name(enum pm_stop_reason reason);
+// The words between "stacks stop " and the path of the stop's object, if it has one.
+const char *pm_stop_reason_text(enum pm_stop_reason reason);
 
 // ---- Ranking
 

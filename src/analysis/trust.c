@@ -20,6 +20,23 @@ const char *pm_stop_reason_name(enum pm_stop_reason reason)
 	return reason && reason < PM_COUNT(names) ? names[reason] : "";
 }
 
+const char *pm_stop_reason_text(enum pm_stop_reason reason)
+{
+	static const char *const causes[] = {
+		[PM_STOP_DUMP_TOO_SHORT] = "where the stack dump ends",
+		[PM_STOP_NO_DUMP] = "where the kernel could not copy the stack",
+		[PM_STOP_NO_UNWIND_DATA] = "for lack of unwind data in ",
+		[PM_STOP_BINARY_MISSING] = "in the missing ",
+		[PM_STOP_BINARY_MISMATCH] = "in the mismatched ",
+		[PM_STOP_OTHER_STACK] = "where a signal handler or coroutine changed stacks",
+		[PM_STOP_BAD_ADDRESS] = "at an address outside all known code",
+		[PM_STOP_DEPTH_LIMIT] = "at the kernel's depth limit",
+		[PM_STOP_UNKNOWN_CPU] = "at once, as this CPU's stack dumps cannot be unwound",
+		[PM_STOP_UNSTATED] = "short, for a reason that the input does not give",
+	};
+	return reason && reason < PM_COUNT(causes) ? causes[reason] : "";
+}
+
 static void count_stop(const struct pm_profile *profile, struct pm_assessment *out,
 		       const struct pm_location *root, int64_t samples)
 {

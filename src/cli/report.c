@@ -8,19 +8,6 @@
 #define NOTABLE_PERCENT 1.0
 #define MAX_LINES_OF_A_KIND 3
 
-static const char *const stop_causes[] = {
-	[PM_STOP_DUMP_TOO_SHORT] = "where the stack dump ends",
-	[PM_STOP_NO_DUMP] = "where the kernel could not copy the stack",
-	[PM_STOP_NO_UNWIND_DATA] = "for lack of unwind data in ",
-	[PM_STOP_BINARY_MISSING] = "in the missing ",
-	[PM_STOP_BINARY_MISMATCH] = "in the mismatched ",
-	[PM_STOP_OTHER_STACK] = "where a signal handler or coroutine changed stacks",
-	[PM_STOP_BAD_ADDRESS] = "at an address outside all known code",
-	[PM_STOP_DEPTH_LIMIT] = "at the kernel's depth limit",
-	[PM_STOP_UNKNOWN_CPU] = "at once, as this CPU's stack dumps cannot be unwound",
-	[PM_STOP_UNSTATED] = "short, for a reason that the input does not give",
-};
-
 static void print_headline(FILE *to, const char *prefix, const struct pm_profile *profile,
 			   const struct pm_trust *trust)
 {
@@ -48,7 +35,8 @@ static void print_stops(FILE *to, const char *prefix, const struct pm_trust *tru
 		if (share >=
 		    (stop->reason == PM_STOP_NO_DUMP ? PM_USUAL_NO_DUMP_PERCENT : NOTABLE_PERCENT))
 			put_line(to, "%s%.1f%% of stacks stop %s%s", prefix, share,
-				 stop_causes[stop->reason], stop->object ? stop->object->path : "");
+				 pm_stop_reason_text(stop->reason),
+				 stop->object ? stop->object->path : "");
 	}
 	if (percent(trust->suspect, trust->samples) >= NOTABLE_PERCENT)
 		put_line(
