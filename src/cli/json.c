@@ -1,6 +1,7 @@
 #include "cli/json.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #define LEVELS_WITH_LINES 2
 
@@ -68,4 +69,19 @@ void json_number(struct json *json, const char *key, int64_t number)
 {
 	start_member(json, key);
 	printf("%" PRId64, number);
+}
+
+void json_real(struct json *json, const char *key, double number)
+{
+	start_member(json, key);
+	if (isfinite(number))
+		printf("%.15g", number);
+	else
+		fputs_unlocked("null", stdout);
+}
+
+void json_bool(struct json *json, const char *key, bool truth)
+{
+	start_member(json, key);
+	fputs_unlocked(truth ? "true" : "false", stdout);
 }

@@ -16,5 +16,8 @@ void json_close(struct json *json, char bracket);
 // NULL is null.
 void json_text(struct json *json, const char *key, const char *text);
 void json_number(struct json *json, const char *key, int64_t number);
+// What is not finite is null.
+void json_real(struct json *json, const char *key, double number);
+void json_bool(struct json *json, const char *key, bool truth);
 
 #endif
