@@ -16,11 +16,10 @@ static bool is_cpu_time(const struct pm_event *event)
 		pm_starts_with(event->name, "task-clock"));
 }
 
-// pprof calls either clock cpu.
-static bool are_alike(const struct pm_event *a, const struct pm_event *b)
+bool pm_events_are_alike(const struct pm_event *a, const struct pm_event *b)
 {
-	return a->unit == b->unit && ((strcmp(a->name, "cpu") == 0 && is_cpu_time(b)) ||
-				      (strcmp(b->name, "cpu") == 0 && is_cpu_time(a)));
+	return strcmp(a->unit, b->unit) == 0 && ((strcmp(a->name, "cpu") == 0 && is_cpu_time(b)) ||
+						 (strcmp(b->name, "cpu") == 0 && is_cpu_time(a)));
 }
 
 // Two events of one input stay apart, even under one name.
@@ -34,7 +33,8 @@ static uint32_t find_inherited(const struct pm_reading *reading, const struct pm
 		const struct pm_event *known = &profile->events.at[id];
 		bool same = known->name == event->name,
 		     unknown = !id && profile->first_event_is_unknown;
-		if ((same || unknown || are_alike(known, event)) && !is_own(reading, id) &&
+		if ((same || unknown || pm_events_are_alike(known, event)) &&
+		    !is_own(reading, id) &&
 		    (same || alike == PM_NO_ID || profile->events.at[alike].name != event->name))
 			alike = id;
 	}

@@ -79,6 +79,9 @@ struct pm_error *pm_reading_check_fields(const struct pm_reading *reading, bool 
 
 // events.c
 
+// Whether two names stand for one event: pprof calls either of perf's clocks cpu.
+bool pm_events_are_alike(const struct pm_event *a, const struct pm_event *b);
+
 // Finds the profile's event for one of the current input's, or adds it. Call this in the input's
 // own order, from one thread at a time. Strings are interned, and the sums are 0. A name of NULL
 // says that the input does not know its event or unit.
