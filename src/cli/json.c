@@ -80,8 +80,8 @@ void json_real(struct json *json, const char *key, double number)
 		fputs_unlocked("null", stdout);
 }
 
-void json_bool(struct json *json, const char *key, bool truth)
+void json_flag(struct json *json, const char *key, bool flag)
 {
 	start_member(json, key);
-	fputs_unlocked(truth ? "true" : "false", stdout);
+	fputs(flag ? "true" : "false", stdout);
 }

@@ -18,6 +18,6 @@ void json_text(struct json *json, const char *key, const char *text);
 void json_number(struct json *json, const char *key, int64_t number);
 // What is not finite is null.
 void json_real(struct json *json, const char *key, double number);
-void json_bool(struct json *json, const char *key, bool truth);
+void json_flag(struct json *json, const char *key, bool flag);
 
 #endif
