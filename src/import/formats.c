@@ -29,6 +29,7 @@ struct pm_error *pm_error_unknown_format(const char *name)
 
 static struct pm_error *read_content(struct pm_reading *reading, struct pm_input *input)
 {
+	const struct pm_sample_sink *sink = reading->sink;
 	struct pm_cursor start;
 	struct pm_error *err = pm_input_peek(input, &start);
 	if (err)
@@ -38,6 +39,8 @@ static struct pm_error *read_content(struct pm_reading *reading, struct pm_input
 		reading->format = format->name;
 		if (!format->detect(start))
 			continue;
+		if (!format->has_maps && sink)
+			return sink->read_other(sink->context, input, format->name);
 		if (!format->has_maps && reading->options.layout != PM_BY_OBJECT)
 			return pm_error_new(
 				PM_ERROR_UNSUPPORTED,
@@ -48,7 +51,8 @@ static struct pm_error *read_content(struct pm_reading *reading, struct pm_input
 	if (!pm_left(&start))
 		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: is empty; record it again",
 				    input->name);
-	return pm_error_unknown_format(input->name);
+	return sink ? sink->read_other(sink->context, input, NULL)
+		    : pm_error_unknown_format(input->name);
 }
 
 static bool is_directory(const char *path)

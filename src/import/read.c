@@ -1,4 +1,6 @@
 // The stages that make a profile: read, merge, symbolize, filter, assess.
+#include "import/read.h"
+
 #include "analysis/filter.h"
 #include "analysis/prune.h"
 #include "analysis/trust.h"
@@ -11,6 +13,7 @@ struct inputs {
 	size_t count;
 	const void *bytes;
 	size_t size;
+	const struct pm_sample_sink *sink;
 };
 
 static struct pm_error *reading_init(struct pm_reading *reading)
@@ -68,7 +71,7 @@ static struct pm_error *read_inputs(struct pm_reading *reading, const struct inp
 		if (err)
 			return err;
 	}
-	if (reading->profile->events.count)
+	if (reading->profile->events.count || (reading->sink && !reading->unselected_events.count))
 		return NULL;
 	return pm_error_new(PM_ERROR_NOT_FOUND, "%s: has no event %s; choose from %.*s",
 			    inputs->names[0], reading->options.event,
@@ -87,7 +90,7 @@ static struct pm_error *read_profile(struct pm_reading *reading, const struct in
 	PM_CLEANUP(pm_filter_deinit) struct pm_filter filter = { 0 };
 	struct pm_error *err;
 	if ((err = pm_filter_init(&filter, &reading->options)) || (err = reading_init(reading)) ||
-	    (err = read_inputs(reading, inputs)))
+	    (err = read_inputs(reading, inputs)) || reading->sink)
 		return err;
 	struct pm_profile *profile = reading->profile;
 	pm_tallies_merge(profile, reading->pool, reading->tallies, pm_pool_size(reading->pool));
@@ -113,7 +116,7 @@ static struct pm_error *read_new(const struct inputs *inputs, const struct pm_re
 	*out = NULL;
 	if (!inputs->count)
 		return pm_error_new(PM_ERROR_ARGUMENT, "no input; give at least one path");
-	PM_CLEANUP(reading_deinit) struct pm_reading reading = { 0 };
+	PM_CLEANUP(reading_deinit) struct pm_reading reading = { .sink = inputs->sink };
 	struct pm_error *err = pm_options_copy(&reading.options, sizeof reading.options, options);
 	if (err || (err = pm_error_settle(read_profile(&reading, inputs))))
 		return err;
@@ -127,10 +130,18 @@ struct pm_error *pm_profile_read(const char *const *paths, size_t count,
 	return read_new(&(struct inputs){ .names = paths, .count = count }, options, out);
 }
 
+struct pm_error *pm_read_samples(const char *const *paths, size_t count,
+				 const struct pm_read_options *options,
+				 const struct pm_sample_sink *sink, struct pm_profile **out)
+{
+	return read_new(&(struct inputs){ .names = paths, .count = count, .sink = sink }, options,
+			out);
+}
+
 struct pm_error *pm_profile_read_memory(const void *bytes, size_t size,
 					const struct pm_read_options *options,
 					struct pm_profile **out)
 {
 	const char *name = "the input in memory";
-	return read_new(&(struct inputs){ &name, 1, bytes ?: "", size }, options, out);
+	return read_new(&(struct inputs){ &name, 1, bytes ?: "", size, NULL }, options, out);
 }

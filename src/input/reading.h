@@ -26,8 +26,27 @@ struct pm_census {
 	char gap[64];	       // they lie side by side, and must not share a cache line
 };
 
+struct pm_reading;
+struct pm_sample_record;
+struct pm_context;
+struct pm_spaces;
+
+// The input has been peeked at. Its caller closes it.
+typedef struct pm_error *pm_reader(struct pm_reading *reading, struct pm_input *input);
+
+// Takes the selected samples of recordings, whose stacks are then not built.
+struct pm_sample_sink {
+	void *context;
+	// Called on a worker, once for each record.
+	void (*take)(void *context, const struct pm_sample_record *sample,
+		     const struct pm_context *task, const struct pm_spaces *spaces);
+	// Reads an input that is no recording. format is NULL if perfmill does not know it.
+	struct pm_error *(*read_other)(void *context, struct pm_input *input, const char *format);
+};
+
 struct pm_reading {
 	struct pm_read_options options;
+	const struct pm_sample_sink *sink; // or NULL
 	struct pm_selection selection;
 	struct pm_labeller labeller;
 	struct pm_profile *profile;
@@ -48,9 +67,6 @@ struct pm_reading {
 	PM_VECTOR(uint32_t) own_events;
 	size_t inherited_events; // how many the profile had before it
 };
-
-// The input has been peeked at. Its caller closes it.
-typedef struct pm_error *pm_reader(struct pm_reading *reading, struct pm_input *input);
 
 // Opens a file that the profile is made of, so that no output will replace it.
 struct pm_error *pm_open_input(struct pm_profile *profile, const char *path,

@@ -153,6 +153,14 @@ static void count(struct pm_worker *worker, const struct pm_shared *shared, stru
 {
 	if (event == PM_NO_ID || !is_selected(worker, shared, sample))
 		return;
+	const struct pm_sample_sink *sink = shared->reading->sink;
+	if (PM_UNLIKELY(sink)) {
+		if (!sample->has_stack)
+			sink->take(sink->context, &sample->fields, &worker->context,
+				   &shared->history.spaces);
+		sample->has_stack = true;
+		return;
+	}
 	if (!sample->has_stack)
 		find_stack(worker, shared, sample);
 	struct pm_row_key row = row_of(worker, shared, sample, event);
