@@ -50,6 +50,10 @@ __attribute__((weak)) extern const struct command tree_command, view_command, an
 void drop_profile(struct pm_profile **slot);
 // Reads the request's inputs, showing progress on a terminal.
 enum exit_status load_profile(struct request *request, struct pm_profile **profile);
+// The same through another call of the library.
+typedef struct pm_error *loader(const struct request *request,
+				const struct pm_read_options *options, void *out);
+enum exit_status load_with(const struct request *request, loader *load, void *out);
 // Prints and frees the error, if any, and returns the status that goes with it.
 enum exit_status report_error(struct pm_error *error);
 

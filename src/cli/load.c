@@ -48,7 +48,7 @@ void drop_profile(struct pm_profile **slot)
 	pm_profile_destroy(*slot);
 }
 
-enum exit_status load_profile(struct request *request, struct pm_profile **profile)
+enum exit_status load_with(const struct request *request, loader *load, void *out)
 {
 	struct progress progress = { .due = seconds_now() + FIRST_PROGRESS_SECONDS };
 	struct pm_read_options options = request->read;
@@ -59,9 +59,19 @@ enum exit_status load_profile(struct request *request, struct pm_profile **profi
 		options.progress = show_progress;
 		options.progress_context = &progress;
 	}
-	struct pm_error *error =
-		pm_profile_read(request->inputs, request->input_count, &options, profile);
+	struct pm_error *error = load(request, &options, out);
 	if (progress.shown)
 		fputs("\r\033[K", stderr);
 	return report_error(error);
+}
+
+static struct pm_error *read_profile(const struct request *request,
+				     const struct pm_read_options *options, void *out)
+{
+	return pm_profile_read(request->inputs, request->input_count, options, out);
+}
+
+enum exit_status load_profile(struct request *request, struct pm_profile **profile)
+{
+	return load_with(request, read_profile, profile);
 }

@@ -78,7 +78,7 @@ struct pm_error *pm_format_find(const char *name, const char *path, const struct
 			    (int)known.count, list);
 }
 
-static struct pm_error *check_not_input(const struct pm_profile *profile, const char *path)
+struct pm_error *pm_check_not_input(const struct pm_profile *profile, const char *path)
 {
 	struct stat status;
 	if ((strcmp(path, "-") == 0 ? fstat(STDOUT_FILENO, &status) : stat(path, &status)) != 0 ||
@@ -111,7 +111,7 @@ struct pm_error *pm_profile_write(const struct pm_profile *profile, const char *
 	struct pm_error *err;
 	if ((err = pm_options_copy(&chosen, sizeof chosen, options)) ||
 	    (err = pm_format_find(chosen.format, path, &format)) ||
-	    (err = check_process(&chosen, format)) || (err = check_not_input(profile, path)) ||
+	    (err = check_process(&chosen, format)) || (err = pm_check_not_input(profile, path)) ||
 	    (err = pm_output_open(&output, path)))
 		return err;
 	((const struct entry *)format)->export(profile, &chosen, &output);

@@ -115,6 +115,21 @@ void pm_print_number(struct pm_printer *printer, int64_t number, unsigned width)
 	print_decimal(printer, number, width, false);
 }
 
+void pm_print_unsigned(struct pm_printer *printer, uint64_t number)
+{
+	char text[NUMBER_SIZE], *end = text + sizeof text, *start = put_digits(end, number, 1);
+	pm_print_bytes(printer, start, (size_t)(end - start));
+}
+
+void pm_print_hex(struct pm_printer *printer, uint64_t number)
+{
+	char text[NUMBER_SIZE], *end = text + sizeof text, *start = end;
+	do
+		*--start = "0123456789abcdef"[number % 16];
+	while (number /= 16);
+	pm_print_bytes(printer, start, (size_t)(end - start));
+}
+
 void pm_print_millionths(struct pm_printer *printer, int64_t number, unsigned width)
 {
 	print_decimal(printer, number, width, true);

@@ -45,6 +45,9 @@ PM_INLINE void pm_print(struct pm_printer *printer, const char *text)
 
 // As "%*d". The width is at most 20, here and below.
 void pm_print_number(struct pm_printer *printer, int64_t number, unsigned width);
+// As "%u" and "%x".
+void pm_print_unsigned(struct pm_printer *printer, uint64_t number);
+void pm_print_hex(struct pm_printer *printer, uint64_t number);
 // As "%*.6f" of a millionth of the number, but exact.
 void pm_print_millionths(struct pm_printer *printer, int64_t number, unsigned width);
 // In quotes, with all control characters escaped. The text is valid UTF-8.
