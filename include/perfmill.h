@@ -300,6 +300,8 @@ const struct pm_stop *pm_trust_stop(const struct pm_trust *trust, size_t index);
 const struct pm_gap *pm_trust_gap(const struct pm_trust *trust, size_t index);
 // "dump-too-short" and so on.
 const char *pm_stop_reason_name(enum pm_stop_reason reason);
+// The words between "stacks stop " and the path of the stop's object, if it has one.
+const char *pm_stop_reason_text(enum pm_stop_reason reason);
 
 // ---- Ranking
 
@@ -312,6 +314,10 @@ enum pm_weight {
 // A time or size in a unit that suits it, such as "1.25 s" or "3.50 MiB"; a weight in any other
 // unit as a bare number. Returns text.
 const char *pm_weight_text(int64_t weight, const char *unit, char text[PM_WEIGHT_TEXT_SIZE]);
+// A copy of a function's name, to free, with as much of its arguments and template arguments
+// replaced by "…" as it takes to come down to length. It may still be longer. NULL if memory ran
+// out.
+char *pm_abbreviate(const char *name, size_t length);
 
 enum pm_top_by {
 	PM_TOP_FUNCTION,
