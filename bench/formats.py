@@ -59,20 +59,23 @@ def cases(recordings: Path, scratch: Path) -> list[Case]:
     jit, system = (WORKLOADS[name].recording(recordings) for name in ("jit", "system"))
     convert: Command = [PERFMILL, "convert", "-q", "-o", "-", "-f"]
     text = made(recordings / "jit.txt", *PERF_SCRIPT.command(jit))
-    pprof = made(scratch / "system.pb.gz", *convert, "pprof", system)
+    converter = PERFMILL.parent / "compat" / "perf_to_profile"
+    pprof = made(scratch / "system.pb", converter, "-i", system, "-o", "-")
     folded = made(scratch / "system.folded", *convert, "folded", system)
     gzipped = made(scratch / "jit.data.gz", "gzip", "-1", "-c", jit)
     proto = CORPUS / "linux" / "multi-event-single-process.perf_data.pb"
 
     perf_script, samply = (uncounted(one.name, one.command(jit)) for one in (PERF_SCRIPT, SAMPLY))
+    system_script = uncounted(PERF_SCRIPT.name, PERF_SCRIPT.command(system))
     go_pprof = uncounted("pprof -top", ["go", "tool", "pprof", "-top", "-symbolize=none", pprof])
     return [
         case("jit.data", jit, "pprof"),
         case("jit.data", jit, "folded"),
         case("jit.data", jit, "script", perf_script, 3),
+        case("system.data", system, "script", system_script, 3),
         case("jit.data", jit, "firefox", samply, 3),
         case("jit.txt", text, "folded", perf_script, 10),
-        case("system.data as pprof", pprof, "top", go_pprof, 8),
+        case("system.data by perf_to_profile", pprof, "top", go_pprof, 8),
         case("system.data as folded", folded, "pprof"),
         case("jit.data, gzipped", gzipped, "pprof"),
         case("HiPerf", CORPUS / "hiperf" / "perf.data", "pprof"),

@@ -403,6 +403,10 @@ struct pm_write_options {
 // The file appears whole or not at all, and never replaces an input. "-" is standard output.
 struct pm_error *pm_profile_write(const struct pm_profile *profile, const char *path,
 				  const struct pm_write_options *options);
+// Writes each process of a profile that is laid out by process. NAME.ENDING becomes
+// NAME.PID.ENDING, and NAME.PID-2.ENDING for that pid's next program.
+struct pm_error *pm_profile_write_processes(const struct pm_profile *profile, const char *path,
+					    const struct pm_write_options *options);
 
 // ---- The rest, a header for each subject. Include only this one.
 

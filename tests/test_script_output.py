@@ -127,3 +127,19 @@ def test_stacks_are_those_of_folded(dwarf_recording):
         for (address, _, path), (callers_address, _, _) in zip(frames, frames[1:]):
             assert path != "inlined" or address == callers_address
     assert stacks == dwarf_recording.folded(weight="period")
+
+
+def test_many_parts_come_out_in_order_on_any_number_of_threads(tmp_path):
+    stacks = tmp_path / "stacks"
+    lines = (f"app;{'f' * 200}{number:04} 1\n" for number in range(5000))
+    stacks.write_text("".join(lines) + f"app;{'f' * 200}1500 30000\n")
+    texts, packed = set(), set()
+    for threads in 1, 4:
+        texts.add(Input(stacks).output("script", "-j", threads))
+        Input(stacks).run("convert", "-f", "script", "-j", threads, "-o", tmp_path / "out.gz")
+        packed.add((tmp_path / "out.gz").read_bytes())
+    ((text,), (gzipped,)) = texts, packed
+    assert gzip.decompress(gzipped) == text
+    times = re.findall(rb" (\d+)\.(\d{3})000: ", text)
+    assert [int(whole + part) for whole, part in times] == list(range(1, 35001))
+    assert "cannot write" in Input(stacks).error("convert", "-f", "script", "-o", "/dev/full")

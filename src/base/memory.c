@@ -1,7 +1,10 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/mman.h>
+
+#define HUGE_PAGE_SIZE (2 * PM_MIB)
 
 _Thread_local bool pm_out_of_memory;
 
@@ -14,14 +17,14 @@ void *pm_allocated(void *memory)
 // Large blocks get huge pages, as faulting in small ones costs more than filling them.
 void *pm_alloc_raw(size_t count, size_t size)
 {
-	const size_t huge_page = 2 * PM_MIB;
+
 	size_t total;
 	if (__builtin_mul_overflow(count, size, &total) || total > PTRDIFF_MAX)
 		return pm_allocated(NULL);
-	if (total < huge_page / 2)
+	if (total < HUGE_PAGE_SIZE / 2)
 		return pm_allocated(malloc(total + !total));
-	total = (total + huge_page - 1) / huge_page * huge_page;
-	void *memory = aligned_alloc(huge_page, total);
+	total = (total + HUGE_PAGE_SIZE - 1) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE;
+	void *memory = aligned_alloc(HUGE_PAGE_SIZE, total);
 	if (memory)
 		madvise(memory, total, MADV_HUGEPAGE);
 	return pm_allocated(memory);
@@ -35,6 +38,16 @@ void *pm_alloc(size_t count, size_t size)
 	if (memory)
 		explicit_bzero(memory, count * size);
 	return memory;
+}
+
+// Once a large block has been freed, malloc() keeps the next ones in its heaps, where they would
+// stay resident beside the following stage's and could double the peak.
+void pm_free(void *memory)
+{
+	size_t size = (uintptr_t)memory % HUGE_PAGE_SIZE ? 0 : malloc_usable_size(memory);
+	if (size >= HUGE_PAGE_SIZE)
+		madvise(memory, size / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE, MADV_DONTNEED);
+	free(memory);
 }
 
 char *pm_vsprintf(const char *format, va_list arguments)
@@ -60,7 +73,7 @@ void *pm_grow(void *items, size_t *capacity, size_t needed, size_t size)
 		return items;
 	if (items)
 		memcpy(grown, items, *capacity * size);
-	free(items);
+	pm_free(items);
 	*capacity = roomy;
 	return grown;
 }
@@ -74,7 +87,10 @@ void *pm_arena_alloc(struct pm_arena *arena, size_t size)
 {
 	size = (size + 7) & ~(size_t)7;
 	if (size > arena->room || !arena->free) {
-		arena->block_size = PM_MIN(2 * arena->block_size + 4 * PM_KIB, PM_MIB);
+		// A block of over half a huge page takes up a whole one.
+		arena->block_size = 2 * arena->block_size + 4 * PM_KIB;
+		if (arena->block_size >= HUGE_PAGE_SIZE / 2)
+			arena->block_size = HUGE_PAGE_SIZE - sizeof(struct pm_arena_block);
 		size_t room = PM_MAX(size, arena->block_size);
 		struct pm_arena_block *block = pm_alloc(1, sizeof *block + room);
 		if (!block)
@@ -100,7 +116,7 @@ void pm_arena_deinit(struct pm_arena *arena)
 	while (arena->blocks) {
 		struct pm_arena_block *block = arena->blocks;
 		arena->blocks = block->older;
-		free(block);
+		pm_free(block);
 	}
 	*arena = (struct pm_arena){ 0 };
 }

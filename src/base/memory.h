@@ -35,6 +35,9 @@ __attribute__((malloc)) void *pm_alloc_raw(size_t count, size_t size);
 PM_PRINTF(1) char *pm_sprintf(const char *format, ...);
 __attribute__((format(printf, 1, 0))) char *pm_vsprintf(const char *format, va_list arguments);
 
+// free(), for what may be large: its pages go back to the system, whatever malloc() would do.
+void pm_free(void *memory);
+
 #define PM_NEW(type, count) ((type *)pm_alloc(count, sizeof(type)))
 
 // The scope owns a variable marked with one of these until PM_TAKE hands it on.
@@ -51,7 +54,8 @@ static inline void pm_free_slot(void *slot)
 {
 	void *memory;
 	memcpy(&memory, slot, sizeof memory);
-	free(memory);
+	if (memory)
+		pm_free(memory);
 }
 
 // A growable array. All zeros is empty; free(at) or PM_AUTO_FREE releases it.

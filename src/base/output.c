@@ -68,12 +68,18 @@ void pm_output_write(struct pm_output *output, const void *bytes, size_t size)
 		output->failure = errno;
 }
 
-// A link cannot replace a file, so the unnamed one goes by way of a temporary name.
+static bool link_as(const struct pm_output *output, const char *path)
+{
+	char handle[32];
+	snprintf(handle, sizeof handle, "/proc/self/fd/%d", output->fd);
+	return path && linkat(AT_FDCWD, handle, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+// A link cannot replace a file, so the unnamed one then goes by way of a temporary name.
 static bool give_temporary_name(struct pm_output *output)
 {
-	PM_AUTO_FREE char *handle = pm_sprintf("/proc/self/fd/%d", output->fd);
 	PM_AUTO_FREE char *path = temporary_path(output->target);
-	if (!handle || !path || linkat(AT_FDCWD, handle, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
+	if (!link_as(output, path))
 		return false;
 	output->temporary = PM_TAKE(path);
 	return true;
@@ -85,7 +91,7 @@ struct pm_error *pm_output_commit(struct pm_output *output)
 		errno = output->failure;
 		return pm_error_system(output->name, "write");
 	}
-	if (!output->target)
+	if (!output->target || (!output->temporary && link_as(output, output->target)))
 		return NULL;
 	if (!output->temporary && !give_temporary_name(output))
 		return pm_error_system(output->name, "create");

@@ -21,7 +21,7 @@ bool pm_index_grow(struct pm_index *index)
 			position++;
 		grown.slots[position & grown.mask] = slot;
 	}
-	free(index->slots);
+	pm_free(index->slots);
 	*index = grown;
 	return true;
 }

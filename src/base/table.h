@@ -143,10 +143,11 @@ PM_INLINE void pm_index_prefetch(const struct pm_index *index, uint32_t hash, co
 	})
 
 // Ends look-ups; the items stay.
-#define pm_table_seal(table) (free((table)->index.slots), (table)->index = (struct pm_index){ 0 })
+#define pm_table_seal(table) \
+	(pm_free((table)->index.slots), (table)->index = (struct pm_index){ 0 })
 
 // Leaves an empty table.
 #define pm_table_deinit(table) \
-	(free((table)->at), free((table)->index.slots), memset(table, 0, sizeof *(table)))
+	(pm_free((table)->at), pm_free((table)->index.slots), memset(table, 0, sizeof *(table)))
 
 #endif

@@ -45,39 +45,6 @@ static const struct option_spec label_options[] = {
 	{ 0 },
 };
 
-// NAME.ENDING becomes NAME.PID.ENDING, and NAME.PID-2.ENDING for the pid's next program.
-static char *name_for_process(const char *output, const struct pm_format *format,
-			      const struct pm_process_run *process)
-{
-	size_t length = strlen(output), stem = length, turn = process->turn;
-	for (const char *const *ending = format->endings; *ending; ending++)
-		if (length > strlen(*ending) &&
-		    strcmp(output + length - strlen(*ending), *ending) == 0)
-			stem = length - strlen(*ending);
-	char *name;
-	return asprintf(&name, "%.*s.%d%s%.0zu%s", (int)stem, output, process->pid,
-			turn > 1 ? "-" : "", turn > 1 ? turn : 0, output + stem) < 0
-		       ? NULL
-		       : name;
-}
-
-static enum exit_status write_processes(const struct pm_profile *profile, const char *output,
-					const struct pm_format *format,
-					struct pm_write_options options)
-{
-	enum exit_status status = DONE;
-	for (size_t i = 0; !status && (options.process = pm_profile_process(profile, i)); i++) {
-		char *name = name_for_process(output, format, options.process);
-		if (!name) {
-			perror("perfmill");
-			return FAILED;
-		}
-		status = report_error(pm_profile_write(profile, name, &options));
-		free(name);
-	}
-	return status;
-}
-
 static enum exit_status convert(struct request *request)
 {
 	const struct conversion *own = (void *)request;
@@ -118,9 +85,9 @@ static enum exit_status convert(struct request *request)
 		.source_dirs = own->source_dirs,
 	};
 	if ((status = load_profile(request, &profile)) ||
-	    (status = own->group_by_pid
-			      ? write_processes(profile, output, format, options)
-			      : report_error(pm_profile_write(profile, output, &options))))
+	    (status = report_error(own->group_by_pid
+					   ? pm_profile_write_processes(profile, output, &options)
+					   : pm_profile_write(profile, output, &options))))
 		return status;
 	report_profile(request, profile, !format->all_events,
 		       output != usual	   ? NULL

@@ -289,8 +289,8 @@ static void writer_deinit(struct writer *writer)
 {
 	pm_printer_finish(&writer->printer);
 	pm_firefox_tables_drop(&writer->tables);
-	free(writer->tracks.at);
-	free(writer->samples);
+	pm_free(writer->tracks.at);
+	pm_free(writer->samples);
 }
 
 void pm_export_firefox(const struct pm_profile *profile, const struct pm_write_options *options,

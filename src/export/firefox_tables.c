@@ -81,10 +81,10 @@ void pm_firefox_tables_drop(struct pm_firefox_tables **slot)
 	if (!tables)
 		return;
 	forget_thread(tables);
-	free(tables->libs);
-	free(tables->last_stacks);
-	free(tables->location_memos);
-	free(tables->location_frames.at);
+	pm_free(tables->libs);
+	pm_free(tables->last_stacks);
+	pm_free(tables->location_memos);
+	pm_free(tables->location_frames.at);
 }
 
 static enum pm_firefox_category category_of(const struct pm_location *location)

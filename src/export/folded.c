@@ -267,12 +267,12 @@ static void folder_deinit(struct folder *folder)
 {
 	pm_strings_deinit(&folder->names);
 	pm_tree_deinit(&folder->tree);
-	free(folder->labels);
-	free(folder->text.at);
-	free(folder->path.at);
-	free(folder->totals.at);
-	free(folder->branches.at);
-	free(folder->first_branch);
+	pm_free(folder->labels);
+	pm_free(folder->text.at);
+	pm_free(folder->path.at);
+	pm_free(folder->totals.at);
+	pm_free(folder->branches.at);
+	pm_free(folder->first_branch);
 }
 
 void pm_export_folded(const struct pm_profile *profile, const struct pm_write_options *options,

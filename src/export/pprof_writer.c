@@ -173,10 +173,10 @@ void pm_pprof_end(struct pm_pprof_writer *writer)
 
 void pm_pprof_deinit(struct pm_pprof_writer *writer)
 {
-	free(writer->out.at);
-	free(writer->strings.at);
-	free(writer->string_numbers);
-	free(writer->written_events.at);
+	pm_free(writer->out.at);
+	pm_free(writer->strings.at);
+	pm_free(writer->string_numbers);
+	pm_free(writer->written_events.at);
 	pm_table_deinit(&writer->functions);
 }
 

@@ -48,11 +48,24 @@ static void write_packed(struct pm_printer *printer, bool last)
 
 static void flush(struct pm_printer *printer, bool last)
 {
-	if (printer->gzip)
+	if (printer->pass_on)
+		printer->pass_on(printer);
+	else if (printer->gzip)
 		write_packed(printer, last);
 	else
 		pm_output_write(printer->output, printer->text, printer->count);
 	printer->count = 0;
+}
+
+void pm_print_unbuffered(struct pm_printer *printer, const void *bytes, size_t size)
+{
+	// What deflate makes of a text depends on where it is cut.
+	if (printer->gzip) {
+		pm_print_in_parts(printer, bytes, size);
+		return;
+	}
+	flush(printer, false);
+	pm_output_write(printer->output, bytes, size);
 }
 
 void pm_printer_finish(struct pm_printer **slot)

@@ -10,6 +10,8 @@
 struct pm_printer {
 	struct pm_output *output;
 	struct pm_gzip *gzip; // or NULL
+	void (*pass_on)(
+		struct pm_printer *printer); // takes the text in place of output, or is NULL
 	size_t count;
 	char text[PM_PRINTER_SIZE];
 };
@@ -27,6 +29,9 @@ static inline bool pm_printer_failed(const struct pm_printer *printer)
 
 // pm_print_bytes() for what does not fit.
 void pm_print_in_parts(struct pm_printer *printer, const char *bytes, size_t size);
+
+// The same, without a copy, for many kilobytes at once.
+void pm_print_unbuffered(struct pm_printer *printer, const void *bytes, size_t size);
 
 PM_INLINE void pm_print_bytes(struct pm_printer *printer, const void *bytes, size_t size)
 {

@@ -4,7 +4,7 @@
 #include "base/characters.h"
 #include "base/sort.h"
 #include "export/formats.h"
-#include "export/printer.h"
+#include "export/parts.h"
 #include "export/timeline.h"
 
 #include <stdio.h>
@@ -13,6 +13,7 @@
 // Repeating the rows that hold several samples may add this many frames to the text, or none.
 #define MAX_REPEATED_FRAMES 50000000
 
+#define ROWS_PER_PART 1024
 #define ADDRESS_WIDTH 16
 #define TIME_WIDTH 12
 #define PERIOD_WIDTH 10
@@ -28,7 +29,8 @@ struct writer {
 	struct pm_printer *printer;
 	struct pieces threads, events, locations;
 	bool repeats, has_times;
-	uint64_t written; // samples
+	struct pm_keyed
+		*order; // each row's time and position, and then some zeros to look ahead at
 };
 
 static void start_piece(struct pieces *pieces)
@@ -186,11 +188,10 @@ static bool can_repeat(const struct pm_profile *profile)
 	return frames <= MAX_REPEATED_FRAMES;
 }
 
-static void print_sample(struct writer *writer, const struct pm_row_key *key, int64_t period)
+static void print_sample(const struct writer *writer, struct pm_printer *printer,
+			 const struct pm_row_key *key, uint64_t time, int64_t period)
 {
-	struct pm_printer *printer = writer->printer;
 	const struct pm_stack *stacks = writer->profile->stacks.at;
-	uint64_t time = writer->has_times ? key->time : ++writer->written * PM_UNTIMED_STEP_NS;
 	print_piece(printer, &writer->threads, key->thread);
 	pm_print_millionths(printer, (int64_t)(time / 1000), TIME_WIDTH);
 	pm_print(printer, ": ");
@@ -201,44 +202,73 @@ static void print_sample(struct writer *writer, const struct pm_row_key *key, in
 	pm_print(printer, "\n");
 }
 
-static void print_row(struct writer *writer, const struct pm_row *row)
+static int64_t copies_of(const struct writer *writer, const struct pm_row *row)
 {
+	return writer->repeats ? samples_of(row) : samples_of(row) > 0;
+}
+
+static void print_row(const struct writer *writer, struct pm_printer *printer,
+		      const struct pm_keyed *timed)
+{
+	const struct pm_row *row = &writer->profile->rows.at[timed->value];
 	int64_t period = (int64_t)row->period;
-	for (int64_t left = writer->repeats ? samples_of(row) : samples_of(row) > 0; left; left--) {
-		int64_t share = period / left;
-		print_sample(writer, &row->key, share);
+	uint64_t time = timed->key;
+	for (int64_t left = copies_of(writer, row); left && !pm_printer_failed(printer); left--) {
+		int64_t share = left > 1 ? period / left : period;
+		print_sample(writer, printer, &row->key, time, share);
 		period -= share;
+		time += writer->has_times ? 0 : PM_UNTIMED_STEP_NS;
+	}
+}
+
+// A row leads to its stack, that to where its leaf's text is, and that to the text.
+static void fetch_ahead(const struct writer *writer, const struct pm_keyed *timed)
+{
+	const struct pm_row *rows = writer->profile->rows.at;
+	const struct pm_stack *stacks = writer->profile->stacks.at;
+	const size_t *starts = writer->locations.starts.at;
+	__builtin_prefetch(&rows[timed[2 * (size_t)PM_ROWS_AHEAD].value]);
+	__builtin_prefetch(&stacks[rows[timed[PM_ROWS_AHEAD].value].key.stack]);
+	const struct pm_stack *leaf = &stacks[rows[timed[PM_ROWS_AHEAD / 2].value].key.stack];
+	__builtin_prefetch(&starts[leaf->location]);
+	__builtin_prefetch(&stacks[leaf->parent]);
+	leaf = &stacks[rows[timed[PM_ROWS_AHEAD / 4].value].key.stack];
+	__builtin_prefetch(writer->locations.text.at + starts[leaf->location]);
+}
+
+static void print_part(const void *context, struct pm_printer *printer, size_t part)
+{
+	const struct writer *writer = context;
+	size_t end = PM_MIN((part + 1) * ROWS_PER_PART, writer->profile->rows.count);
+	for (size_t i = part * ROWS_PER_PART; i < end; i++) {
+		fetch_ahead(writer, &writer->order[i]);
+		print_row(writer, printer, &writer->order[i]);
 	}
 }
 
 // Rows of one time stay in the profile's order.
-static void print_rows(struct writer *writer)
+static void order_rows(struct writer *writer)
 {
 	const struct pm_profile *profile = writer->profile;
-	const struct pm_row *rows = profile->rows.at;
-	size_t count = profile->rows.count;
-	PM_AUTO_FREE struct pm_keyed *order = PM_NEW(struct pm_keyed, count + PM_ROWS_AHEAD);
-	if (!order)
-		return;
-	for (size_t i = 0; i < count; i++)
-		order[i] = (struct pm_keyed){ rows[i].key.time, i };
-	pm_sort_keyed(order, count);
-	make_pieces(writer);
-	for (size_t i = 0; i < count && !pm_printer_failed(writer->printer); i++) {
-		__builtin_prefetch(&rows[order[i + PM_ROWS_AHEAD].value]);
-		__builtin_prefetch(
-			&profile->stacks.at[rows[order[i + PM_ROWS_AHEAD / 2].value].key.stack]);
-		print_row(writer, &rows[order[i].value]);
+	uint64_t earlier = 0; // samples
+	for (size_t i = 0; i < profile->rows.count; i++) {
+		const struct pm_row *row = &profile->rows.at[i];
+		writer->order[i] = (struct pm_keyed){
+			writer->has_times ? row->key.time : (earlier + 1) * PM_UNTIMED_STEP_NS, i
+		};
+		earlier += (uint64_t)copies_of(writer, row);
 	}
+	pm_sort_keyed(writer->order, profile->rows.count);
 }
 
 static void writer_deinit(struct writer *writer)
 {
 	struct pieces *all[] = { &writer->threads, &writer->events, &writer->locations };
 	for (size_t i = 0; i < PM_COUNT(all); i++) {
-		free(all[i]->text.at);
-		free(all[i]->starts.at);
+		pm_free(all[i]->text.at);
+		pm_free(all[i]->starts.at);
 	}
+	pm_free(writer->order);
 	pm_printer_finish(&writer->printer);
 }
 
@@ -252,9 +282,15 @@ void pm_export_script(const struct pm_profile *profile, const struct pm_write_op
 		.printer = pm_printer_create(output),
 		.repeats = can_repeat(profile),
 		.has_times = pm_has_times(profile),
+		.order = PM_NEW(struct pm_keyed, profile->rows.count + 2 * (size_t)PM_ROWS_AHEAD),
 	};
-	if (!writer.printer)
+	if (!writer.printer || !writer.order)
 		return;
 	print_header(&writer);
-	print_rows(&writer);
+	order_rows(&writer);
+	make_pieces(&writer);
+	if (!pm_out_of_memory)
+		pm_print_parts(writer.printer, profile->workers,
+			       (profile->rows.count + ROWS_PER_PART - 1) / ROWS_PER_PART,
+			       print_part, &writer);
 }

@@ -16,8 +16,8 @@ struct column {
 
 // What one worker keeps between samples.
 struct scratch {
-	uint32_t *sites; // by location: the site in its tally plus 1, or 0
-	PM_VECTOR(uint32_t) stack;
+	uint32_t *sites;	   // by location: the site in its tally plus 1, or 0
+	PM_VECTOR(uint32_t) stack; // locations, until leaf_of() turns the callers into sites
 	PM_VECTOR(uint64_t) values;
 	PM_VECTOR(struct pm_label) labels;
 	char gap[64];
@@ -149,28 +149,48 @@ static void add_label(struct pm_pprof_file *file, struct pm_cursor c, struct scr
 		pm_push(&scratch->labels, label);
 }
 
-static void add_location(struct pm_pprof_file *file, struct scratch *scratch,
-			 struct pm_tally *tally, uint64_t id)
+// Callers recur, and so are remembered by location. Leaves go by the tally's queue.
+static struct pm_leaf leaf_of(const struct pm_pprof_file *file, struct scratch *scratch,
+			      struct pm_tally *tally)
 {
-	uint32_t position = pm_pprof_position(file, &file->location_ids, id);
-	if (position == PM_NO_ID)
+	uint32_t *stack = scratch->stack.at;
+	if (!scratch->stack.count)
+		return (struct pm_leaf){ .site = { file->reading->options.lossless ? PPROF_NO_FRAMES
+										   : 0,
+						   PM_UNKNOWN_IMAGE, 0 } };
+	for (size_t i = 1; i < scratch->stack.count; i++) {
+		uint32_t *site = &scratch->sites[stack[i]];
+		if (!*site)
+			*site = pm_table_id(&tally->sites, file->locations[stack[i]]) + 1;
+		stack[i] = *site - 1;
+	}
+	return (struct pm_leaf){ file->locations[*stack], pm_tree_path(&tally->stacks, stack + 1,
+								       scratch->stack.count - 1) };
+}
+
+static void add_locations(struct pm_pprof_file *file, struct scratch *scratch,
+			  struct pm_field *field)
+{
+	if (!pm_reserve(&scratch->stack, pm_left(&field->bytes) + 1))
 		return;
-	uint32_t *site = &scratch->sites[position];
-	if (!*site)
-		*site = pm_table_id(&tally->sites, file->locations[position]) + 1;
-	pm_push(&scratch->stack, *site - 1);
+	uint32_t *end = scratch->stack.at + scratch->stack.count;
+	for (uint64_t id; pm_take_repeated(field, &id);)
+		if ((*end = pm_pprof_position(file, &file->location_ids, id)) != PM_NO_ID)
+			end++;
+	scratch->stack.count = (size_t)(end - scratch->stack.at);
 }
 
 // A sample with nothing in it is kept too, under its first event.
 static void add_rows(const struct import *import, const struct scratch *scratch,
-		     struct pm_tally *tally, struct pm_row_key row)
+		     struct pm_tally *tally, struct pm_leaf leaf, struct pm_row_key row)
 {
 	PM_EACH(column, &import->columns) {
 		uint64_t period = scratch->values.at[column->period];
 		uint64_t count = column->count == SIZE_MAX ? 1 : scratch->values.at[column->count];
 		row.event = column->event;
 		if (count || period || column == import->columns.at)
-			pm_tally_add(tally, row, count, period);
+			pm_tally_queue(tally,
+				       (struct pm_queued_sample){ leaf, row, period, count });
 	}
 }
 
@@ -186,8 +206,8 @@ static void add_sample(struct import *import, struct scratch *scratch, struct pm
 		uint64_t number;
 		if (field.number == SAMPLE_LABEL)
 			add_label(file, field.bytes, scratch, &thread, &row);
-		while (field.number == SAMPLE_LOCATIONS && pm_take_repeated(&field, &number))
-			add_location(file, scratch, tally, number);
+		if (field.number == SAMPLE_LOCATIONS)
+			add_locations(file, scratch, &field);
 		while (field.number == SAMPLE_VALUES && pm_take_repeated(&field, &number))
 			pm_push(&scratch->values, number);
 		c.overrun |= field.bytes.overrun;
@@ -202,13 +222,7 @@ static void add_sample(struct import *import, struct scratch *scratch, struct pm
 	if (!pm_ranges_pass(&reading->selection.cpus, (uint64_t)thread.cpu) ||
 	    (row.thread = pm_reading_thread(reading, thread)) == PM_NO_ID)
 		return;
-	if (!scratch->stack.count)
-		pm_push(&scratch->stack,
-			reading->options.lossless
-				? pm_tally_site(tally, PM_UNKNOWN_IMAGE, PPROF_NO_FRAMES)
-				: PM_UNKNOWN_SITE);
-	row.stack = pm_tree_path(&tally->stacks, scratch->stack.at, scratch->stack.count);
-	add_rows(import, scratch, tally, row);
+	add_rows(import, scratch, tally, leaf_of(file, scratch, tally), row);
 }
 
 static void add_samples(void *context, size_t task)
@@ -220,6 +234,7 @@ static void add_samples(void *context, size_t task)
 	size_t end = PM_MIN((task + 1) * SAMPLES_PER_TASK, file->messages[PPROF_SAMPLE].count);
 	for (size_t i = task * SAMPLES_PER_TASK; i < end && !pm_out_of_memory; i++)
 		add_sample(import, scratch, pm_pprof_message(file, PPROF_SAMPLE, i));
+	pm_tally_flush(&file->reading->tallies[pm_worker()]);
 }
 
 static bool is_first_pprof(const struct pm_profile *profile)
@@ -269,13 +284,13 @@ static void describe(struct pm_pprof_file *file)
 static void import_deinit(struct import *import)
 {
 	for (size_t i = 0; import->scratches && i < pm_pool_size(import->file.reading->pool); i++) {
-		free(import->scratches[i].sites);
-		free(import->scratches[i].stack.at);
-		free(import->scratches[i].values.at);
-		free(import->scratches[i].labels.at);
+		pm_free(import->scratches[i].sites);
+		pm_free(import->scratches[i].stack.at);
+		pm_free(import->scratches[i].values.at);
+		pm_free(import->scratches[i].labels.at);
 	}
-	free(import->scratches);
-	free(import->columns.at);
+	pm_free(import->scratches);
+	pm_free(import->columns.at);
 	pm_pprof_file_deinit(&import->file);
 }
 

@@ -88,6 +88,8 @@ static struct pm_image *image_of(struct pm_pprof_file *file, struct pm_mapping *
 	if (is_kernel) {
 		key.anchor = mapping->offset;
 		source->kernel_build_id = key.build_id;
+		if (!mapping->symbol_flags && profile->symbols != PM_SYMBOLS_NONE)
+			pm_kernels_read_ahead(&file->reading->kernels, source);
 	}
 	struct pm_image *image = pm_profile_image(profile, &key, source, -1);
 	if (image && is_kernel && !image->text_end) {
@@ -276,15 +278,15 @@ void pm_pprof_load_tables(struct pm_pprof_file *file)
 
 void pm_pprof_file_deinit(struct pm_pprof_file *file)
 {
-	free(file->content.at);
+	pm_free(file->content.at);
 	for (size_t i = 0; i < PM_COUNT(file->messages); i++)
-		free(file->messages[i].at);
-	free(file->comments.at);
-	free(file->strings);
+		pm_free(file->messages[i].at);
+	pm_free(file->comments.at);
+	pm_free(file->strings);
 	pm_table_deinit(&file->mapping_ids.others);
 	pm_table_deinit(&file->function_ids.others);
 	pm_table_deinit(&file->location_ids.others);
-	free(file->mappings);
-	free(file->functions);
-	free(file->locations);
+	pm_free(file->mappings);
+	pm_free(file->functions);
+	pm_free(file->locations);
 }

@@ -34,6 +34,7 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 	}
 	reading->profile->symbols = options->symbols;
 	reading->profile->layout = options->layout;
+	reading->profile->workers = pm_pool_size(reading->pool);
 	reading->binaries.finder = reading->kernels.finder = &reading->finder;
 	reading->kernels.pool = reading->pool;
 	return pm_error_settle(

@@ -162,8 +162,8 @@ static void add_sample(struct parser *parser, const struct sample *sample)
 	struct pm_leaf leaf = { worker->tally->sites.at[*sites].key,
 				pm_tree_path(&worker->tally->stacks, sites + 1,
 					     worker->sites.count - 1) };
-	pm_tally_queue(worker->tally,
-		       (struct pm_queued_sample){ leaf, row, head->has_period ? head->period : 1 });
+	pm_tally_queue(worker->tally, (struct pm_queued_sample){
+					      leaf, row, head->has_period ? head->period : 1, 1 });
 }
 
 static struct pm_text first_line(struct pm_text text)

@@ -104,7 +104,7 @@ void pm_elf_destroy(struct pm_elf *elf)
 		return;
 	elf_end(elf->parsed);
 	if (!elf->path)
-		free(elf->bytes);
+		pm_free(elf->bytes);
 	else if (elf->bytes)
 		munmap(elf->bytes, elf->size);
 	free(elf->path);

@@ -15,8 +15,8 @@ bool pm_matcher_init(struct pm_matcher *matcher, const uint64_t *addresses, size
 
 void pm_matcher_deinit(struct pm_matcher *matcher)
 {
-	free(matcher->holders);
-	free(matcher->marks);
+	pm_free(matcher->holders);
+	pm_free(matcher->marks);
 }
 
 size_t pm_matcher_position(const struct pm_matcher *matcher, uint64_t start)

@@ -31,8 +31,8 @@ bool pm_queries_init(struct pm_queries *queries, struct pm_symbolizer *symbolize
 void pm_queries_deinit(struct pm_queries *queries)
 {
 	pm_matcher_deinit(&queries->matcher);
-	free(queries->addresses);
-	free(queries->locations);
+	pm_free(queries->addresses);
+	pm_free(queries->locations);
 }
 
 void pm_name_line(struct pm_symbolizer *symbolizer, struct pm_line *line, struct pm_text symbol)

@@ -172,12 +172,12 @@ struct pm_context pm_history_at(const struct pm_history *history, int32_t pid, i
 void pm_history_deinit(struct pm_history *history)
 {
 	PM_EACH(process, &history->processes)
-		free(process->versions.at);
+		pm_free(process->versions.at);
 	PM_EACH(task, &history->tasks)
-		free(task->names.at);
+		pm_free(task->names.at);
 	pm_table_deinit(&history->processes);
 	pm_table_deinit(&history->tasks);
-	free(history->kernel.versions.at);
-	free(history->spaces.pieces.at);
-	free(history->waiting.at);
+	pm_free(history->kernel.versions.at);
+	pm_free(history->spaces.pieces.at);
+	pm_free(history->waiting.at);
 }

@@ -10,8 +10,8 @@ static void scan_deinit(struct pm_scan *scan)
 	pm_batches_deinit(&scan->batches);
 	for (size_t i = 0; scan->workers && i < pm_pool_size(scan->shared.reading->pool); i++)
 		pm_worker_deinit(&scan->workers[i]);
-	free(scan->workers);
-	free(scan->losses.list.at);
+	pm_free(scan->workers);
+	pm_free(scan->losses.list.at);
 	pm_table_deinit(&scan->batch.totals.table);
 	pm_table_deinit(&scan->totals.table);
 	pm_files_deinit(&scan->files);

@@ -169,7 +169,7 @@ static void count(struct pm_worker *worker, const struct pm_shared *shared, stru
 		pm_stitcher_hold(shared->stitcher, row, sample->cut_at, period);
 	} else {
 		pm_tally_queue(worker->tally,
-			       (struct pm_queued_sample){ sample->leaf, row, period });
+			       (struct pm_queued_sample){ sample->leaf, row, period, 1 });
 	}
 }
 

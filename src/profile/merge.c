@@ -371,14 +371,14 @@ static void merge_stacks(struct merge *merge)
 static void merge_deinit(struct merge *merge)
 {
 	PM_EACH(part, &merge->parts) {
-		free(part->sizes);
-		free(part->sites.at);
-		free(part->location_of);
-		free(part->thread_of);
-		free(part->stacks.at);
-		free(part->rows.at);
+		pm_free(part->sizes);
+		pm_free(part->sites.at);
+		pm_free(part->location_of);
+		pm_free(part->thread_of);
+		pm_free(part->stacks.at);
+		pm_free(part->rows.at);
 	}
-	free(merge->parts.at);
+	pm_free(merge->parts.at);
 }
 
 void pm_tallies_merge(struct pm_profile *profile, struct pm_pool *pool, struct pm_tally *tallies,

@@ -32,24 +32,24 @@ void pm_profile_destroy(struct pm_profile *profile)
 		return;
 	pm_strings_deinit(&profile->strings);
 	pm_arena_deinit(&profile->arena);
-	free(profile->inputs.at);
-	free(profile->warnings.at);
+	pm_free(profile->inputs.at);
+	pm_free(profile->warnings.at);
 	pm_table_deinit(&profile->checksums);
-	free(profile->events.at);
-	free(profile->comments.at);
-	free(profile->mappings.at);
-	free(profile->runs.at);
+	pm_free(profile->events.at);
+	pm_free(profile->comments.at);
+	pm_free(profile->mappings.at);
+	pm_free(profile->runs.at);
 	pm_table_deinit(&profile->images);
-	free(profile->locations.at);
-	free(profile->stacks.at);
-	free(profile->threads.at);
-	free(profile->rows.at);
-	free(profile->used_images.at);
+	pm_free(profile->locations.at);
+	pm_free(profile->stacks.at);
+	pm_free(profile->threads.at);
+	pm_free(profile->rows.at);
+	pm_free(profile->used_images.at);
 	for (size_t i = 0; i < PM_COUNT(profile->assessments); i++) {
-		free(profile->assessments[i].stops.at);
-		free(profile->assessments[i].gaps.at);
+		pm_free(profile->assessments[i].stops.at);
+		pm_free(profile->assessments[i].gaps.at);
 	}
-	free(profile);
+	pm_free(profile);
 }
 
 void *pm_profile_alloc(struct pm_profile *profile, size_t size)

@@ -111,6 +111,7 @@ struct pm_profile {
 	struct pm_summary summary;
 	enum pm_symbols symbols;
 	enum pm_layout layout;
+	unsigned workers; // how many threads read it, and so may write it
 	bool has_time_label;
 	PM_VECTOR(struct pm_file_id) inputs;
 	PM_VECTOR(const char *) warnings;

@@ -69,5 +69,5 @@ void pm_tally_flush(struct pm_tally *tally)
 		for (size_t i = 0; i < count; i++)
 			pm_table_prefetch(&tally->rows, item, samples[i].row);
 	for (size_t i = 0; i < count; i++)
-		pm_tally_add(tally, samples[i].row, 1, samples[i].period);
+		pm_tally_add(tally, samples[i].row, samples[i].count, samples[i].period);
 }

@@ -33,7 +33,7 @@ struct pm_leaf {
 struct pm_queued_sample {
 	struct pm_leaf leaf;
 	struct pm_row_key row; // but for its stack
-	uint64_t period;
+	uint64_t period, count;
 };
 
 #define PM_TALLY_QUEUE 64
