@@ -50,12 +50,21 @@ static void count_stop(const struct pm_profile *profile, struct pm_assessment *o
 	pm_push(&out->stops, stop);
 }
 
+// The frame above all others in a wall-clock profile.
+static bool is_state(const struct pm_profile *profile, uint32_t stack)
+{
+	return profile->is_wall && profile->stacks.at[stack].depth == 1 &&
+	       pm_leaf(profile, stack)->image->id == PM_UNKNOWN_IMAGE;
+}
+
 static void count_row(const struct pm_profile *profile, struct pm_assessment *out,
 		      const struct pm_row *row, const struct pm_location *root, bool has_unknown)
 {
 	struct pm_trust *trust = &out->trust;
 	int64_t samples = (int64_t)row->count;
-	enum pm_call_graph call_graph = profile->events.at[row->key.event].call_graph;
+	enum pm_call_graph call_graph = is_state(profile, row->key.stack)
+						? PM_CALL_GRAPH_NONE
+						: profile->events.at[row->key.event].call_graph;
 	trust->samples += samples;
 	if (root->image->id == PM_TRUNCATED_IMAGE) {
 		trust->truncated += samples;
@@ -77,12 +86,14 @@ static void count_stacks(const struct pm_profile *profile, size_t event, struct 
 	const struct pm_row *row = profile->rows.at;
 	const struct pm_location *root = NULL;
 	// The unknown location sorts first.
-	bool has_unknown =
-		profile->locations.count && profile->locations.at->image->id == PM_UNKNOWN_IMAGE;
+	bool has_unknown = profile->locations.count &&
+			   profile->locations.at->image->id == PM_UNKNOWN_IMAGE &&
+			   !(profile->is_wall && profile->locations.at->names);
 	uint32_t unknown_depth = UINT32_MAX; // of the outermost unknown frame on the path
 	for (uint32_t i = 1; i < profile->stacks.count; i++) {
 		const struct pm_stack *stack = &profile->stacks.at[i];
-		if (!root || stack->depth == 1)
+		if (!root || stack->depth == 1 ||
+		    (stack->depth == 2 && is_state(profile, stack->parent)))
 			root = pm_leaf(profile, i);
 		bool unknown = !stack->location && has_unknown;
 		if (stack->depth <= unknown_depth)

@@ -32,6 +32,8 @@ const struct option_group selection_options = {
 		{ "hide", 0, TEXT, IN_REQUEST(read.hide), "REGEX", "remove matching frames" },
 		{ "weight", 0, CHOICE, IN_REQUEST(weight), "period|samples",
 		  "what a sample counts for" },
+		{ "wall", 0, FLAG, IN_REQUEST(read.wall), NULL,
+		  "all time: running, runnable and blocked" },
 		{ 0 },
 	}
 };

@@ -50,10 +50,23 @@ static struct pm_error *mismatched_units(const struct pm_reading *reading,
 		reading->source->name, own->name, own->unit, known->name, known->unit);
 }
 
+struct pm_error *pm_error_no_wall(const char *name, const char *cause)
+{
+	return pm_error_new(
+		PM_ERROR_NOT_FOUND,
+		"%s: --wall cannot apply, as %s; use a recording made with perfmill record --wall",
+		name, cause);
+}
+
 struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_event event,
 				      uint32_t *id)
 {
 	struct pm_profile *profile = reading->profile;
+	bool is_wall = event.name && strcmp(event.name, PM_WALL_EVENT) == 0;
+	if (reading->options.wall && !is_wall)
+		return pm_error_no_wall(reading->source->name,
+					"it does not say when its threads stop");
+	profile->is_wall |= is_wall;
 	event.pprof_type = event.pprof_type ?: pm_empty;
 	event.pprof_count_type = event.pprof_count_type ?: pm_empty;
 	*id = find_inherited(reading, &event);

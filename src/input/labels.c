@@ -21,6 +21,8 @@ enum label {
 	TID,
 	TIMESTAMP,
 	TOTAL_LATENCY,
+	WOKEN_BY,
+	WOKEN_BY_TID,
 	LABEL_COUNT
 };
 
@@ -28,7 +30,8 @@ static const char *const keys[LABEL_COUNT] = {
 	"cache_latency", "cgroup",	   "code_page_size", "comm",
 	"cpu",		 "data_page_size", "data_src",	     "execution_mode",
 	"pid",		 "snoop_status",   "thread_comm",    "thread_type",
-	"tid",		 "timestamp_ns",   "total_latency",
+	"tid",		 "timestamp_ns",   "total_latency",  "woken_by",
+	"woken_by_tid",
 };
 
 static bool wants(const struct pm_labeller *labeller, enum label label)
@@ -97,6 +100,10 @@ struct pm_error *pm_labeller_init(struct pm_labeller *labeller, struct pm_profil
 	profile->has_time_label = wants(labeller, TIMESTAMP);
 	labeller->wanted &= ~(1U << THREAD_COMM | 1U << TIMESTAMP);
 	labeller->wanted |= (uint32_t)wants(labeller, DATA_SOURCE) << SNOOP_STATUS;
+	labeller->wanted |= (uint32_t)options->wall << WOKEN_BY;
+	labeller->wanted |=
+		(uint32_t)(options->wall && (options->timeline || options->keep_threads))
+		<< WOKEN_BY_TID;
 	return err;
 }
 
@@ -115,6 +122,7 @@ void pm_keep_shown_facts(const struct pm_labeller *labeller, struct pm_sample_fa
 	facts->cache_latency *= wants(labeller, CACHE_LATENCY);
 	facts->total_latency *= wants(labeller, TOTAL_LATENCY);
 	facts->cpu_mode *= wants(labeller, EXECUTION_MODE);
+	facts->woken_by_tid *= wants(labeller, WOKEN_BY_TID);
 }
 
 static const char *mode_name(uint64_t mode)
@@ -181,10 +189,12 @@ const char *pm_make_labels(const struct pm_labeller *labeller, const struct pm_t
 		[CODE_PAGE_SIZE] = UNLESS_ZERO(facts->code_page_size, NULL),
 		[DATA_PAGE_SIZE] = UNLESS_ZERO(facts->data_page_size, NULL),
 		[TOTAL_LATENCY] = UNLESS_ZERO(facts->total_latency, "cycles"),
+		[WOKEN_BY_TID] = UNLESS_ZERO(facts->woken_by_tid, NULL),
 #undef UNLESS_ZERO
 		[CPU] = { NULL, thread->cpu != -1, thread->cpu, "cpu" },
 		[PID] = { NULL, thread->pid != -1, thread->pid, NULL },
 		[TID] = { NULL, thread->tid != -1, thread->tid, NULL },
+		[WOKEN_BY].text = facts->woken_by,
 		[CGROUP].text = facts->cgroup,
 		[COMM].text = facts->process_name,
 		[DATA_SOURCE].text = level_name(facts->data_source),

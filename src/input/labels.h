@@ -11,6 +11,8 @@ struct pm_sample_facts {
 	uint64_t code_page_size, data_page_size, data_source;
 	uint64_t cache_latency, total_latency;
 	uint64_t cpu_mode;
+	const char *woken_by;
+	int64_t woken_by_tid;
 };
 
 struct pm_thread_type {

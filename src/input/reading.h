@@ -95,6 +95,10 @@ struct pm_error *pm_reading_check_fields(const struct pm_reading *reading, bool 
 
 // events.c
 
+#define PM_WALL_EVENT "wall"
+
+PM_FAILS struct pm_error *pm_error_no_wall(const char *name, const char *cause);
+
 // Whether two names stand for one event: pprof calls either of perf's clocks cpu.
 bool pm_events_are_alike(const struct pm_event *a, const struct pm_event *b);
 

@@ -107,7 +107,7 @@ struct pm_trailer pm_take_trailer(const struct pm_attrs *attrs, struct pm_cursor
 	const uint64_t fields = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
 				PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
 	const struct pm_attr *attr = attr_of_trailer(attrs, body);
-	struct pm_trailer trailer = { .attr = attr };
+	struct pm_trailer trailer = { .attr = attr, .cpu = -1 };
 	if (!attr || !attr->has_trailer)
 		return trailer;
 	size_t size = (size_t)__builtin_popcountll(attr->sample_type & fields) * sizeof(uint64_t);
@@ -119,6 +119,11 @@ struct pm_trailer pm_take_trailer(const struct pm_attrs *attrs, struct pm_cursor
 	}
 	trailer.has_time = attr->sample_type & PERF_SAMPLE_TIME;
 	trailer.time = trailer.has_time ? pm_take_u64(&c) : 0;
+	pm_take(&c,
+		!!(attr->sample_type & PERF_SAMPLE_ID) +
+			!!(attr->sample_type & PERF_SAMPLE_STREAM_ID),
+		sizeof(uint64_t));
+	trailer.cpu = attr->sample_type & PERF_SAMPLE_CPU ? (int32_t)pm_take_u32(&c) : -1;
 	return trailer;
 }
 

@@ -21,6 +21,8 @@ struct pm_attr {
 	uint32_t stack_dump_size, max_stack;
 	bool has_rate, inherit, has_trailer, own_clock, monotonic_clock, backward, defers_chains;
 	bool excludes_user, excludes_kernel, marks_exec;
+	bool is_off_cpu;      // of perf record --off-cpu; set once it has its name
+	uint8_t wall_role;    // see wall_marks.h
 	bool branch_counters; // its own or its group's
 
 	const char *name;
@@ -43,6 +45,7 @@ struct pm_attrs {
 struct pm_trailer {
 	int32_t pid, tid;
 	uint64_t time;
+	int32_t cpu; // or -1
 	bool has_time;
 	const struct pm_attr *attr; // NULL if there is none
 };

@@ -30,8 +30,9 @@ static struct pm_error *bind(struct pm_reading *reading, const struct pm_attrs *
 	struct pm_event event = {
 		.name = attr->name,
 		.unit = pm_intern(&reading->profile->strings,
-				  pm_attr_is_clock(attr) ? "nanoseconds" : "count"),
-		.interval = (int64_t)pm_attr_interval(attr),
+				  pm_attr_is_clock(attr) || attr->is_off_cpu ? "nanoseconds"
+									     : "count"),
+		.interval = attr->is_off_cpu ? 0 : (int64_t)pm_attr_interval(attr),
 		.call_graph = pm_attr_call_graph(attr),
 		.stack_dump_size = attr->stack_dump_size,
 	};
@@ -45,6 +46,35 @@ static struct pm_error *bind(struct pm_reading *reading, const struct pm_attrs *
 		       ?: pm_reading_add_event(reading, event, &attr->event);
 }
 
+// All attrs feed the one event.
+static struct pm_error *bind_wall(struct pm_scan *scan)
+{
+	struct pm_reading *reading = scan->shared.reading;
+	struct pm_attrs *attrs = &scan->shared.metadata.attrs;
+	struct pm_wall *wall = scan->shared.wall;
+	const char *name = scan->shared.metadata.source->name, *wanted = reading->selection.event;
+	wanted = wanted && strcmp(wanted, PM_WALL_EVENT) != 0 ? wanted : NULL;
+	pm_wall_choose_roles(wall, &scan->shared.metadata, wanted);
+	if (wanted && !(wall->roles >> PM_MARK_SAMPLE & 1))
+		return pm_error_new(
+			PM_ERROR_NOT_FOUND,
+			"%s: has no event %s that samples running threads; leave out --event", name,
+			wanted);
+	const struct pm_attr *main = wall->attr = wall->attr ?: attrs->list.at;
+	const struct pm_event event = {
+		.name = pm_intern(&reading->profile->strings, PM_WALL_EVENT),
+		.unit = pm_intern(&reading->profile->strings, "nanoseconds"),
+		.call_graph = pm_attr_call_graph(main),
+		.stack_dump_size = main->stack_dump_size,
+	};
+	uint32_t id = attrs->list.at->event;
+	struct pm_error *err = scan->bound_attrs ? NULL : pm_reading_check_fields(reading, true, main->sample_type & PERF_SAMPLE_CPU) ?: pm_reading_add_event(reading, event, &id);
+	PM_EACH(attr, &attrs->list)
+		attr->event = id;
+	scan->bound_attrs = attrs->list.count;
+	return err;
+}
+
 struct pm_error *pm_bind_events(struct pm_scan *scan)
 {
 	struct pm_reading *reading = scan->shared.reading;
@@ -52,10 +82,15 @@ struct pm_error *pm_bind_events(struct pm_scan *scan)
 	if (scan->bound_attrs == attrs->list.count)
 		return NULL;
 	pm_metadata_name_events(&scan->shared.metadata);
-	PM_EACH(attr, &attrs->list)
+	PM_EACH(attr, &attrs->list) {
 		attr->name = pm_attr_name(attr, &reading->profile->strings);
+		attr->is_off_cpu = attr->type == PERF_TYPE_SOFTWARE &&
+				   pm_starts_with(attr->name, "offcpu-time");
+	}
 	scan->shared.metadata.source->monotonic_clock = attrs->list.at->monotonic_clock;
 
+	if (scan->shared.wall)
+		return bind_wall(scan);
 	struct pm_error *err = NULL;
 	while (!err && scan->bound_attrs < attrs->list.count) {
 		struct pm_attr *attr = &attrs->list.at[scan->bound_attrs++];

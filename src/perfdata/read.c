@@ -101,10 +101,12 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 {
 	struct pm_profile *profile = reading->profile;
 	PM_CLEANUP(pm_stitcher_deinit) struct pm_stitcher stitcher = { 0 };
+	PM_CLEANUP(pm_wall_deinit) struct pm_wall wall = { 0 };
 	PM_CLEANUP(scan_deinit)
 	struct pm_scan scan = {
 		.shared.reading = reading,
 		.shared.stitcher = reading->options.stitch ? &stitcher : NULL,
+		.shared.wall = reading->options.wall ? &wall : NULL,
 		.shared.history.files = &scan.files,
 		.files = { .profile = profile,
 			   .finder = &reading->finder,
@@ -114,7 +116,8 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 		.workers = PM_NEW(struct pm_worker, pm_pool_size(reading->pool)),
 	};
 	struct pm_source *source = reading->source;
-	if (!scan.workers)
+	if (!scan.workers ||
+	    (scan.shared.wall && !pm_wall_init(&wall, pm_pool_size(reading->pool))))
 		return pm_error_memory();
 	pm_metadata_init(&scan.shared.metadata, &profile->strings, source);
 	struct pm_error *err =
@@ -128,8 +131,12 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 		return err;
 	if (!scan.shared.metadata.attrs.list.count)
 		return pm_error_damaged(source->name, "it lists no events");
-	pm_stitcher_finish(&stitcher, reading->tallies);
-	pm_add_lost_frames(&scan);
+	pm_stitcher_finish(&stitcher, reading->tallies,
+			   scan.shared.wall ? pm_wall_take_stitched : NULL, &wall);
+	if (!scan.shared.wall)
+		pm_add_lost_frames(&scan);
+	else if ((err = pm_add_wall_rows(&scan)))
+		return err;
 	publish_runs(&scan);
 	warn_of_unused_ids(&scan, profile);
 	describe(&scan);

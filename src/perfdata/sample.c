@@ -150,3 +150,20 @@ bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record
 	sample->last_fields = c;
 	return !c.overrun;
 }
+
+void pm_sample_unpack_off_cpu(struct pm_sample_record *sample)
+{
+	struct pm_cursor c = sample->raw;
+	struct pm_sample_record true_one = *sample;
+	true_one.pid = (int32_t)pm_take_u32(&c);
+	true_one.tid = (int32_t)pm_take_u32(&c);
+	true_one.period = pm_take_u64(&c);
+	true_one.chain = take_array(&c, pm_take_u64(&c), WORD);
+	struct pm_cursor chain = true_one.chain;
+	pm_take_u64(&chain); // says that user addresses follow
+	true_one.ip = pm_take_u64(&chain);
+	true_one.cpu_mode = PERF_RECORD_MISC_USER;
+	true_one.register_abi = 0;
+	if (!c.overrun)
+		*sample = true_one;
+}

@@ -6,6 +6,8 @@
 #include "unwind/unwind.h"
 
 #define PM_BRANCH_SIZE (3 * sizeof(uint64_t))
+// perf dates its sums of off-CPU time from here on, to put them after all else.
+#define PM_NO_TIME (UINT64_MAX << 32)
 
 // Fields that the event does not record are zero, or -1 for pid and tid.
 struct pm_sample_record {
@@ -37,6 +39,8 @@ struct pm_counter {
 // Returns false if the record is too short for its fields.
 bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record,
 		      struct pm_sample_record *sample);
+// From 6.16 on, perf has the true fields of an off-CPU sample in its raw data.
+void pm_sample_unpack_off_cpu(struct pm_sample_record *sample);
 struct pm_sample_details pm_sample_details(const struct pm_sample_record *sample);
 // Takes the next of sample->counters.
 bool pm_take_counter(struct pm_sample_record *sample, struct pm_counter *counter);

@@ -60,6 +60,14 @@ static struct pm_error *note_unusual_sample(struct pm_scan *scan, const struct p
 	return err;
 }
 
+static void note_time(struct pm_scan *scan, uint64_t time)
+{
+	if (PM_UNLIKELY(time >= PM_NO_TIME))
+		return;
+	scan->sample_times.first = PM_MIN(scan->sample_times.first, time);
+	scan->sample_times.last = PM_MAX(scan->sample_times.last, time);
+}
+
 static struct pm_error *note_sample(struct pm_scan *scan, const struct pm_record *record)
 {
 	struct pm_reading *reading = scan->shared.reading;
@@ -71,8 +79,7 @@ static struct pm_error *note_sample(struct pm_scan *scan, const struct pm_record
 	}
 	uint64_t time = pm_sample_time(attr, record->body);
 	uint64_t moment = scan->shared.history.moments_are_times ? time : position;
-	scan->sample_times.first = PM_MIN(scan->sample_times.first, time);
-	scan->sample_times.last = PM_MAX(scan->sample_times.last, time);
+	note_time(scan, time);
 	scan->batch.latest = PM_MAX(scan->batch.latest, moment);
 	scan->latest = PM_MAX(scan->latest, moment);
 	if (PM_UNLIKELY(!scan->saw_kernel && pm_cpu_mode(record) == PERF_RECORD_MISC_KERNEL)) {
@@ -211,6 +218,12 @@ static struct pm_error *note_record(void *context, const struct pm_record *recor
 	if (record->type >= PM_RECORD_SIMPLEPERF &&
 	    scan->shared.metadata.dialect.kind == PM_DIALECT_SIMPLEPERF)
 		return pm_simpleperf_add_record(&scan->shared.metadata, *record);
+	uint64_t time = scan->shared.wall ? pm_wall_mark_record(scan->shared.wall,
+								&scan->shared.metadata.attrs,
+								*record, scan->sample_count)
+					  : 0;
+	if (time)
+		note_time(scan, time);
 	struct pm_error *err =
 		changes_what_workers_read(record) ? pm_batches_drain(&scan->batches) : NULL;
 	if (err || note_other(scan, record))
@@ -245,6 +258,7 @@ static struct pm_error *release(struct pm_scan *scan, uint64_t horizon)
 	if (!shared->metadata.has_clock_data && source->saved_unix_ns)
 		source->clock_offset_ns =
 			(int64_t)((uint64_t)source->saved_unix_ns - scan->sample_times.last);
+	shared->first_time = PM_MIN(scan->sample_times.first, scan->sample_times.last);
 	shared->times = pm_selected_times(&shared->reading->selection, scan->sample_times);
 	for (size_t is_64_bit = 0; is_64_bit < PM_COUNT(shared->arches); is_64_bit++)
 		shared->arches[is_64_bit] = pm_arch_find(kernel_arch(scan), is_64_bit);

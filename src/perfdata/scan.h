@@ -40,6 +40,10 @@ struct pm_scan {
 struct pm_error *pm_scan_run(struct pm_scan *scan);
 // Counts the lost samples, each with the one frame [lost]. Workers must be done.
 void pm_add_lost_frames(struct pm_scan *scan);
+// Turns the marks of a wall-clock profile into rows. Workers must be done.
+struct pm_error *pm_add_wall_rows(struct pm_scan *scan);
+// Its context is the wall, and a row's time the position of its mark.
+pm_stitched_function pm_wall_take_stitched;
 // Gives the attrs that are new their events in the profile. Workers must be drained.
 struct pm_error *pm_bind_events(struct pm_scan *scan);
 

@@ -2,7 +2,7 @@
 
 #include "perfdata/dialect_stack.h"
 
-static bool start(struct pm_worker *worker, const struct pm_shared *shared)
+bool pm_worker_start(struct pm_worker *worker, const struct pm_shared *shared)
 {
 	struct pm_reading *reading = shared->reading;
 	if (!worker->tally) {
@@ -48,6 +48,7 @@ static void change_thread(struct pm_worker *worker, const struct pm_shared *shar
 // One record, which may count for several events.
 struct sample {
 	const struct pm_record *record;
+	const struct pm_occasion *occasion; // or else this
 	struct pm_sample_record fields;
 	uint64_t moment, position;
 	bool has_stack;
@@ -106,6 +107,8 @@ static bool update_facts(struct pm_worker *worker, const struct pm_shared *share
 		.cache_latency = details.cache_latency,
 		.total_latency = details.total_latency,
 		.cpu_mode = fields->cpu_mode,
+		.woken_by = sample->occasion ? sample->occasion->woken_by : NULL,
+		.woken_by_tid = sample->occasion ? sample->occasion->woken_by_tid : 0,
 	};
 	pm_keep_shown_facts(&shared->reading->labeller, &facts);
 	bool differ = memcmp(&facts, &worker->facts, sizeof facts) != 0;
@@ -173,11 +176,50 @@ static void count(struct pm_worker *worker, const struct pm_shared *shared, stru
 	}
 }
 
+static void mark_sample(struct pm_worker *worker, const struct pm_shared *shared,
+			struct sample *sample)
+{
+	const struct pm_sample_record *fields = &sample->fields;
+	const struct pm_selection *selection = &shared->reading->selection;
+	struct pm_mark *mark = pm_wall_mark_sample(shared->wall, fields, sample->position);
+	if (!mark || !pm_ranges_pass(&selection->pids, (uint32_t)fields->pid) ||
+	    !pm_ranges_pass(&selection->tids, (uint32_t)fields->tid))
+		return;
+	worker->context = pm_history_at(&shared->history, fields->pid, fields->tid, sample->moment);
+	find_stack(worker, shared, sample);
+	mark->stack = pm_tally_stack(worker->tally, sample->leaf);
+	const struct pm_row_key row = {
+		mark->stack, .time = (uint64_t)(mark - shared->wall->marks[pm_worker()].list.at)
+	};
+	if (sample->cut_at)
+		pm_stitcher_hold(shared->stitcher, row, sample->cut_at, 0);
+}
+
+static void amend_off_cpu(const struct pm_shared *shared, struct pm_sample_record *fields)
+{
+	pm_sample_unpack_off_cpu(fields);
+	// Some versions of perf swap these two.
+	int32_t pid = fields->tid;
+	if (!pm_table_find(&shared->history.processes, fields->pid) &&
+	    pm_table_find(&shared->history.processes, pid)) {
+		fields->tid = fields->pid;
+		fields->pid = pid;
+	}
+	if (fields->time >= PM_NO_TIME && !shared->wall)
+		fields->time = shared->first_time;
+}
+
 static void add_sample(struct pm_worker *worker, const struct pm_shared *shared,
 		       struct pm_batch *batch, struct sample *sample)
 {
 	struct pm_sample_record *fields = &sample->fields;
 	sample->has_stack = false;
+	if (PM_UNLIKELY(fields->attr->is_off_cpu))
+		amend_off_cpu(shared, fields);
+	if (PM_UNLIKELY(shared->wall)) {
+		mark_sample(worker, shared, sample);
+		return;
+	}
 	if (!pm_attr_reads_counters(fields->attr)) {
 		// perf_data_converter takes a period of 0 for one that was not recorded.
 		if (PM_UNLIKELY(!fields->period) &&
@@ -197,24 +239,37 @@ static void add_sample(struct pm_worker *worker, const struct pm_shared *shared,
 	}
 }
 
+bool pm_worker_row(struct pm_worker *worker, const struct pm_shared *shared,
+		   const struct pm_occasion *occasion, struct pm_row_key *row)
+{
+	const struct sample sample = {
+		.fields = { .attr = occasion->attr,
+			    .time = occasion->time,
+			    .pid = occasion->pid,
+			    .tid = occasion->tid,
+			    .cpu = occasion->cpu,
+			    .last_fields = pm_cursor(NULL, 0, false) },
+		.moment = occasion->moment,
+		.position = occasion->position,
+		.occasion = occasion,
+	};
+	if (occasion->attr->event == PM_NO_ID || !is_selected(worker, shared, &sample))
+		return false;
+	*row = row_of(worker, shared, &sample, occasion->attr->event);
+	return true;
+}
+
 void pm_worker_add_loss(struct pm_worker *worker, const struct pm_shared *shared,
 			const struct pm_loss *loss, struct pm_site_key site)
 {
 	const struct pm_attr *attr = &shared->metadata.attrs.list.at[loss->attr];
-	const struct sample sample = {
-		.fields = { .attr = attr,
-			    .time = loss->time,
-			    .pid = loss->pid,
-			    .tid = loss->tid,
-			    .cpu = UINT32_MAX,
-			    .last_fields = pm_cursor(NULL, 0, false) },
-		.moment = loss->moment,
-		.position = loss->position,
+	const struct pm_occasion occasion = {
+		attr,	   loss->time, loss->moment,	 loss->position,
+		loss->pid, loss->tid,  .cpu = UINT32_MAX
 	};
-	if (attr->event == PM_NO_ID || !start(worker, shared) ||
-	    !is_selected(worker, shared, &sample))
+	struct pm_row_key row;
+	if (!pm_worker_start(worker, shared) || !pm_worker_row(worker, shared, &occasion, &row))
 		return;
-	struct pm_row_key row = row_of(worker, shared, &sample, attr->event);
 	row.stack = pm_tally_stack(worker->tally, (struct pm_leaf){ site, 0 });
 	pm_tally_add(worker->tally, row, loss->count, loss->count * (pm_attr_interval(attr) ?: 1));
 }
@@ -222,7 +277,7 @@ void pm_worker_add_loss(struct pm_worker *worker, const struct pm_shared *shared
 struct pm_error *pm_worker_run(struct pm_worker *worker, const struct pm_shared *shared,
 			       struct pm_batch *batch, const uint8_t *bytes, bool swap)
 {
-	if (!start(worker, shared))
+	if (!pm_worker_start(worker, shared))
 		return pm_error_memory();
 	struct pm_cursor records = pm_cursor(bytes, batch->size, swap);
 	uint64_t position = batch->first_sample;
@@ -231,6 +286,7 @@ struct pm_error *pm_worker_run(struct pm_worker *worker, const struct pm_shared 
 			continue;
 		struct sample sample;
 		sample.record = &record;
+		sample.occasion = NULL;
 		sample.moment = sample.position = position++;
 		const struct pm_attr *attr =
 			pm_attr_of_sample(&shared->metadata.attrs, record.body);

@@ -96,7 +96,8 @@ static bool add_callers(const struct pm_stitcher *stitcher, uint32_t frame, stru
 	return false;
 }
 
-void pm_stitcher_finish(struct pm_stitcher *stitcher, struct pm_tally *tallies)
+void pm_stitcher_finish(struct pm_stitcher *stitcher, struct pm_tally *tallies,
+			pm_stitched_function *take, void *context)
 {
 	PM_AUTO_FREE struct sites sites = { 0 };
 	PM_EACH(cut, &stitcher->cut_stacks) {
@@ -115,7 +116,10 @@ void pm_stitcher_finish(struct pm_stitcher *stitcher, struct pm_tally *tallies)
 						      pm_stop_offset(PM_STOP_DUMP_TOO_SHORT, 0)));
 		}
 		row.stack = pm_tree_path(&tally->stacks, sites.at, sites.count);
-		pm_tally_add(tally, row, cut->count, cut->period);
+		if (take)
+			take(context, cut->key.worker, row);
+		else
+			pm_tally_add(tally, row, cut->count, cut->period);
 	}
 }
 

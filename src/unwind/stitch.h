@@ -45,8 +45,11 @@ uint32_t pm_stitcher_learn(struct pm_stitcher *stitcher, const struct pm_tally *
 // Holds back a sample of the calling worker.
 void pm_stitcher_hold(struct pm_stitcher *stitcher, struct pm_row_key row, uint32_t outermost,
 		      uint64_t period);
-// Adds the samples that were held back to their workers' tallies, completed or as truncated.
-void pm_stitcher_finish(struct pm_stitcher *stitcher, struct pm_tally *tallies);
+typedef void pm_stitched_function(void *context, size_t worker, struct pm_row_key row);
+// Completes the stacks that were held back, or marks them as truncated. Their rows go to take or,
+// if that is NULL, to their workers' tallies.
+void pm_stitcher_finish(struct pm_stitcher *stitcher, struct pm_tally *tallies,
+			pm_stitched_function *take, void *context);
 void pm_stitcher_deinit(struct pm_stitcher *stitcher);
 
 #endif

@@ -87,5 +87,6 @@ TEST(a_symbol_that_stands_for_an_enormous_name_stays_as_it_is)
 }
 
 RUN_TESTS(cmocka_unit_test(only_the_argument_list_is_cut),
+	  cmocka_unit_test(abbreviating_empties_the_deepest_brackets_first),
 	  cmocka_unit_test(symbols_read_as_their_authors_wrote_them),
 	  cmocka_unit_test(a_symbol_that_stands_for_an_enormous_name_stays_as_it_is))
