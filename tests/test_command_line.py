@@ -47,7 +47,7 @@ def test_pprof_endings(run, tmp_path, name, compressed):
     assert pprof.decode(contents(tmp_path)[name], compressed).totals()["samples"] == 1
 
 
-@pytest.mark.parametrize("options", ["x.folded", "x.collapsed", "x.pb.gz -f folded"])
+@pytest.mark.parametrize("options", ["x.folded", "x.collapsed", "x.pb -f folded"])
 def test_folded_by_ending_or_by_name(run, tmp_path, options):
     run("convert", "-o", *options.split())
     assert contents(tmp_path)[options.split()[0]] == FOLDED

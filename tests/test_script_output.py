@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 from support.environment import tool
+from support.inputs import Input
 from support.perf_event import USUAL_FIELDS, Event, Field
 from support.scenes import MAP_SIZE, PID, UNMAPPED, A, B, K, app
 
