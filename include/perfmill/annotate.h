@@ -30,7 +30,7 @@ struct pm_annotated_line {
 };
 
 struct pm_instruction {
-	uint64_t address; // as objdump shows it; for generated code, from the function's start
+	uint64_t address; // as objdump shows it; for generated code, where it was loaded
 	uint32_t size;
 	// What holds it: the function, a clone or cold part, or a caller that it was inlined into.
 	const char *symbol;

@@ -2,9 +2,7 @@
 
 struct attribution {
 	const struct pm_profile *profile;
-	PM_VECTOR(uint32_t) groups; // those of each location in turn, innermost first
-	uint32_t *starts;	    // by location, and one more
-	size_t group_count;
+	const uint32_t *starts, *groups;
 	uint64_t *weights; // by stack
 	uint32_t *on_path; // by group: how many frames of the current stack it has
 	uint32_t *path;	   // by depth: the location
@@ -12,24 +10,9 @@ struct attribution {
 
 static void attribution_deinit(struct attribution *work)
 {
-	free(work->groups.at);
-	free(work->starts);
 	free(work->weights);
 	free(work->on_path);
 	free(work->path);
-}
-
-static void group_frames(struct attribution *work, pm_group_function *group_of, void *context)
-{
-	uint32_t *start = work->starts;
-	PM_EACH(location, &work->profile->locations) {
-		for (uint32_t i = 0; i < location->line_count; i++) {
-			uint32_t group = group_of(context, location, &location->lines[i]);
-			if (group != PM_NO_ID && pm_push(&work->groups, group))
-				work->group_count = PM_MAX(work->group_count, (size_t)group + 1);
-		}
-		*++start = (uint32_t)work->groups.count;
-	}
 }
 
 static void add_self(struct attribution *work, const struct pm_measure *measure,
@@ -43,7 +26,7 @@ static void add_self(struct attribution *work, const struct pm_measure *measure,
 			&work->starts[work->profile->stacks.at[row->key.stack].location];
 		work->weights[row->key.stack] += weight;
 		if (start[0] < start[1])
-			shares[work->groups.at[*start]].self += weight;
+			shares[work->groups[*start]].self += weight;
 	}
 }
 
@@ -51,7 +34,7 @@ static void add_self(struct attribution *work, const struct pm_measure *measure,
 static void add_totals(struct attribution *work, struct pm_share *shares)
 {
 	const struct pm_stack *stacks = work->profile->stacks.at;
-	const uint32_t *starts = work->starts, *groups = work->groups.at;
+	const uint32_t *starts = work->starts, *groups = work->groups;
 	for (size_t i = work->profile->stacks.count - 1; i; i--)
 		work->weights[stacks[i].parent] += work->weights[i];
 	for (size_t i = 1; i < work->profile->stacks.count; i++) {
@@ -66,26 +49,45 @@ static void add_totals(struct attribution *work, struct pm_share *shares)
 	}
 }
 
-struct pm_share *pm_attribute(const struct pm_profile *profile, const struct pm_measure *measure,
-			      pm_group_function *group_of, void *context)
+struct pm_share *pm_attribute_listed(const struct pm_profile *profile,
+				     const struct pm_measure *measure, const uint32_t *starts,
+				     const uint32_t *groups, size_t group_count)
 {
 	PM_CLEANUP(attribution_deinit)
 	struct attribution work = {
 		.profile = profile,
-		.starts = PM_NEW(uint32_t, profile->locations.count + 1),
+		.starts = starts,
+		.groups = groups,
 		.weights = PM_NEW(uint64_t, profile->stacks.count),
+		.on_path = PM_NEW(uint32_t, group_count),
 		.path = PM_NEW(uint32_t, (size_t)profile->max_depth + 1),
 	};
-	if (!work.starts || !work.weights || !work.path)
+	PM_AUTO_FREE struct pm_share *shares = PM_NEW(struct pm_share, group_count);
+	if (!shares || !work.weights || !work.on_path || !work.path || pm_out_of_memory)
 		return NULL;
-	group_frames(&work, group_of, context);
-	PM_AUTO_FREE struct pm_share *shares = PM_NEW(struct pm_share, work.group_count);
-	work.on_path = PM_NEW(uint32_t, work.group_count);
-	if (!shares || !work.on_path || pm_out_of_memory)
-		return NULL;
-	if (work.groups.at) {
+	if (groups) {
 		add_self(&work, measure, shares);
 		add_totals(&work, shares);
 	}
 	return PM_TAKE(shares);
+}
+
+struct pm_share *pm_attribute(const struct pm_profile *profile, const struct pm_measure *measure,
+			      pm_group_function *group_of, void *context)
+{
+	PM_AUTO_FREE uint32_t *starts = PM_NEW(uint32_t, profile->locations.count + 1);
+	PM_AUTO_FREE PM_VECTOR(uint32_t) groups = { 0 };
+	size_t group_count = 0;
+	if (!starts)
+		return NULL;
+	uint32_t *start = starts;
+	PM_EACH(location, &profile->locations) {
+		for (uint32_t i = 0; i < location->line_count; i++) {
+			uint32_t group = group_of(context, location, &location->lines[i]);
+			if (group != PM_NO_ID && pm_push(&groups, group))
+				group_count = PM_MAX(group_count, (size_t)group + 1);
+		}
+		*++start = (uint32_t)groups.count;
+	}
+	return pm_attribute_listed(profile, measure, starts, groups.at, group_count);
 }

@@ -67,7 +67,8 @@ static void keep_places(const struct pm_finder *finder, const struct pm_read_opt
 	for (size_t i = 0; dirs && i < count; i++)
 		dirs[i] = kept(profile, finder->symbol_dirs[i]);
 	profile->places =
-		(struct pm_read_options){ .symbol_dirs = dirs,
+		(struct pm_read_options){ .threads = options->threads,
+					  .symbol_dirs = dirs,
 					  .sysroot = kept(profile, finder->sysroot),
 					  .buildid_dir = kept(profile, options->buildid_dir),
 					  .vmlinux = kept(profile, finder->vmlinux) };

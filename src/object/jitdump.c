@@ -22,6 +22,7 @@ enum record_kind {
 struct function {
 	uint64_t offset, size; // of its code in the dump
 	uint64_t address;      // that its lines count from
+	uint64_t time;
 	struct pm_text name;
 	struct pm_cursor lines;
 };
@@ -41,6 +42,7 @@ struct pm_jitdump {
 	void *bytes;
 	size_t size;
 	bool timed;
+	uint32_t machine;
 	uint64_t line_shift;
 	PM_VECTOR(struct function) functions;	// by offset
 	PM_VECTOR(struct placement) placements; // by start
@@ -58,7 +60,9 @@ static void read_load(struct pm_jitdump *dump, struct pm_cursor *c, uint64_t tim
 {
 	pm_take(c, 2, sizeof(uint64_t)); // pid and tid, address in the mapping
 	uint64_t address = pm_take_u64(c), size = pm_take_u64(c), number = pm_take_u64(c);
-	struct function function = { .size = size, .address = address + dump->line_shift };
+	struct function function = { .size = size,
+				     .address = address + dump->line_shift,
+				     .time = time };
 	function.name = pm_take_terminated(c);
 	function.offset = (uint64_t)(c->at - (const uint8_t *)dump->bytes);
 	function.lines = pm_take_u64(&lines) == address ? lines : pm_cursor(NULL, 0, false);
@@ -114,7 +118,7 @@ static bool read_dump(struct pm_jitdump *dump, bool same_clock)
 	file.swap = header.swap = magic != MAGIC;
 	pm_take_u32(&header); // version
 	pm_take(&file, pm_take_u32(&header), 1);
-	pm_take_u32(&header); // machine
+	dump->machine = pm_take_u32(&header);
 	dump->line_shift = pm_take_u32(&header) == V8_PADDING ? V8_LINE_SHIFT : 0;
 	pm_take(&header, 3, sizeof(uint32_t)); // pid, time
 	dump->timed = !(pm_take_u64(&header) & FLAG_HARDWARE_CLOCK) && same_clock;
@@ -182,6 +186,24 @@ struct pm_jit_code pm_jitdump_find(const struct pm_jitdump *dump, uint64_t addre
 		code.since = dump->timed ? latest->time : 0;
 	}
 	return code;
+}
+
+bool pm_jitdump_function(const struct pm_jitdump *dump, uint64_t offset,
+			 struct pm_jit_function *function)
+{
+	size_t position = pm_count_up_to(&dump->functions, offset, offset);
+	if (!position)
+		return false;
+	const struct function *found = &dump->functions.at[position - 1];
+	*function = (struct pm_jit_function){
+		.offset = found->offset,
+		.address = found->address - dump->line_shift,
+		.time = found->time,
+		.code = pm_cursor((const uint8_t *)dump->bytes + found->offset, found->size, false),
+		.name = found->name,
+		.machine = dump->machine,
+	};
+	return offset - found->offset < found->size;
 }
 
 static void find_line(const struct function *function, uint64_t offset, struct pm_strings *strings,

@@ -183,11 +183,8 @@ static void load_targets(struct pm_plt *plt, const struct pm_section *relocation
 	}
 }
 
-struct pm_plt_target *pm_plt_target(struct pm_plt *plt, uint64_t address)
+struct pm_plt_target *pm_plt_slot(struct pm_plt *plt, uint64_t address)
 {
-	struct stub stub;
-	if (!decode(plt->elf, address, &stub))
-		return NULL;
 	if (!plt->loaded)
 		PM_EACH(section, &plt->elf->sections)
 			if (section->header.sh_flags & SHF_ALLOC &&
@@ -195,7 +192,13 @@ struct pm_plt_target *pm_plt_target(struct pm_plt *plt, uint64_t address)
 			     section->header.sh_type == SHT_REL))
 				load_targets(plt, section);
 	plt->loaded = true;
-	return pm_table_find(&plt->targets, stub.slot);
+	return pm_table_find(&plt->targets, address);
+}
+
+struct pm_plt_target *pm_plt_target(struct pm_plt *plt, uint64_t address)
+{
+	struct stub stub;
+	return decode(plt->elf, address, &stub) ? pm_plt_slot(plt, stub.slot) : NULL;
 }
 
 void pm_plt_deinit(struct pm_plt *plt)

@@ -24,6 +24,8 @@ bool pm_in_plt(const struct pm_elf *elf, uint64_t address);
 int pm_plt_pushed_words(const struct pm_elf *elf, uint64_t address);
 // NULL unless address lies in a stub whose target is known.
 struct pm_plt_target *pm_plt_target(struct pm_plt *plt, uint64_t address);
+// The same for the address of a slot, which code may also call through directly.
+struct pm_plt_target *pm_plt_slot(struct pm_plt *plt, uint64_t address);
 void pm_plt_deinit(struct pm_plt *plt);
 
 #endif

@@ -3,7 +3,6 @@
 #include "object/debug_info.h"
 #include "object/embedded.h"
 #include "object/perf_map.h"
-#include "object/plt.h"
 #include "object/symtab.h"
 
 // The locations of one image.
@@ -36,6 +35,13 @@ static struct pm_text resolver_name(struct pm_binary *binary, uint64_t address)
 	return matcher.holders->name;
 }
 
+struct pm_text pm_name_of_target(struct pm_binary *binary, struct pm_plt_target *target)
+{
+	if (target && !target->name.length && target->resolver)
+		target->name = resolver_name(binary, target->resolver);
+	return target ? target->name : (struct pm_text){ 0 };
+}
+
 static void name_stubs(struct pm_queries *queries, struct pm_binary *binary)
 {
 	PM_CLEANUP(pm_plt_deinit) struct pm_plt plt = { .elf = binary->code };
@@ -43,9 +49,7 @@ static void name_stubs(struct pm_queries *queries, struct pm_binary *binary)
 		if (!pm_in_plt(binary->code, queries->addresses[i]))
 			continue;
 		struct pm_plt_target *target = pm_plt_target(&plt, queries->addresses[i]);
-		if (target && !target->name.length && target->resolver)
-			target->name = resolver_name(binary, target->resolver);
-		if (!target || !target->name.length)
+		if (!pm_name_of_target(binary, target).length)
 			continue;
 		struct pm_strings *strings = &queries->symbolizer->profile->strings;
 		struct pm_line *line = queries->locations[i]->lines;
@@ -53,6 +57,14 @@ static void name_stubs(struct pm_queries *queries, struct pm_binary *binary)
 		line->symbol = pm_intern_format(strings, "%s@plt", line->symbol);
 		line->function = pm_intern_format(strings, "%s@plt", line->function);
 	}
+}
+
+bool pm_name_from_symbols(struct pm_queries *queries, struct pm_binary *binary)
+{
+	bool has_symbols = pm_binary_offer_symbols(binary, &queries->matcher);
+	pm_queries_take_names(queries);
+	name_stubs(queries, binary);
+	return has_symbols;
 }
 
 static bool all_named(const struct task *task)
@@ -63,8 +75,7 @@ static bool all_named(const struct task *task)
 	return true;
 }
 
-// The kernel and its modules are loaded with a shift. Other files say where their offsets go.
-static bool find_shift(const struct pm_image *image, const struct pm_elf *elf, uint64_t *shift)
+bool pm_find_shift(const struct pm_image *image, const struct pm_elf *elf, uint64_t *shift)
 {
 	*shift = -image->key.anchor;
 	uint64_t anchor = 0;
@@ -91,16 +102,14 @@ static enum pm_object_status answer_from_elf(struct work *work, const struct tas
 	bool in_kernel = pm_image_in_kernel(task->image);
 	uint64_t shift;
 	PM_CLEANUP(pm_queries_deinit) struct pm_queries queries = { 0 };
-	if (!find_shift(task->image, debug, &shift) ||
+	if (!pm_find_shift(task->image, debug, &shift) ||
 	    !pm_queries_init(&queries, &work->symbolizer, task->locations, task->count,
 			     in_kernel ? NULL : binary->code, shift))
 		return PM_OBJECT_NO_SYMBOLS;
 	task->image->object.file =
 		pm_intern(&work->symbolizer.profile->strings, binary->code->path);
 	note_build_id(work, task->image, binary);
-	bool has_symbols = pm_binary_offer_symbols(binary, &queries.matcher);
-	pm_queries_take_names(&queries);
-	name_stubs(&queries, binary);
+	bool has_symbols = pm_name_from_symbols(&queries, binary);
 	// A module's debug info would need relocating.
 	if (pm_elf_debug_section(debug, "info") && debug->header.e_type != ET_REL &&
 	    (!wants_lines(work) || pm_debug_info_answer(&queries, debug)))

@@ -155,19 +155,14 @@ static int by_text(const void *a, const void *b)
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void add_wrapping(int64_t *sum, uint64_t amount)
-{
-	*sum = (int64_t)((uint64_t)*sum + amount);
-}
-
 void pm_profile_total(struct pm_profile *profile)
 {
 	PM_EACH(row, &profile->rows) {
 		struct pm_event *event = &profile->events.at[row->key.event];
-		add_wrapping(&event->samples, row->count);
-		add_wrapping(&event->period, row->period);
+		pm_add_wrapping(&event->samples, row->count);
+		pm_add_wrapping(&event->period, row->period);
 		uint32_t image = pm_leaf(profile, row->key.stack)->image->id;
-		add_wrapping(&profile->images.at[image].image->object.samples, row->count);
+		pm_add_wrapping(&profile->images.at[image].image->object.samples, row->count);
 	}
 	uint32_t previous = PM_NO_ID;
 	PM_EACH(location, &profile->locations) {

@@ -114,7 +114,7 @@ struct pm_profile {
 	bool has_time_label;
 	PM_VECTOR(struct pm_file_id) inputs;
 	PM_VECTOR(const char *) warnings;
-	struct pm_read_options places; // only those that say where binaries are
+	struct pm_read_options places; // only threads, and those that say where binaries are
 	PM_TABLE(struct pm_checksum) checksums;
 	PM_VECTOR(struct pm_event) events;
 	size_t default_event;	     // as the first input has it
@@ -170,6 +170,11 @@ bool pm_profile_show_image(struct pm_profile *profile, struct pm_location *locat
 void pm_profile_index_runs(struct pm_profile *profile);
 // Adds up the events and objects, and puts the warnings in order.
 void pm_profile_total(struct pm_profile *profile);
+
+static inline void pm_add_wrapping(int64_t *sum, uint64_t amount)
+{
+	*sum = (int64_t)((uint64_t)*sum + amount);
+}
 
 static inline uint64_t pm_row_weight(const struct pm_row *row, enum pm_weight weight)
 {
