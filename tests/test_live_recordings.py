@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 from support import live
-from support.environment import lacking, recorder, tool
+from support.environment import recorder, tool, tracing_recorder
 from support.inputs import Input
 from support.live import DWARF, FRAME_POINTERS
 from support.oracles import output_of, perf_script
@@ -77,8 +77,7 @@ def test_totals_of_events(tmp_path, page_faults, events):
 
 
 def test_tracepoints(tmp_path, page_faults):
-    if not os.path.isdir("/sys/kernel/tracing/events"):
-        lacking("tracefs at /sys/kernel/tracing")
+    tracing_recorder()
     events = ("-e", "syscalls:sys_enter_read,syscalls:sys_exit_munmap", "-g")
     source = live.record(tmp_path / "perf.data", events, page_faults, 20)
     assert_totals_are_perfs(source, source.path)

@@ -59,8 +59,8 @@ static struct type_names name_types(struct pm_pprof_writer *writer, const struct
 	bool alone = writer->written_events.count == 1;
 	names.count = alone ? add_string(writer, "samples")
 			    : add_made_string(writer, pm_sprintf("%s_samples", name));
-	names.period =
-		add_string(writer, alone && strcmp(event->unit, "nanoseconds") == 0 ? "cpu" : name);
+	bool is_cpu = strcmp(event->unit, "nanoseconds") == 0 && !pm_is_waiting_clock(event->name);
+	names.period = add_string(writer, alone && is_cpu ? "cpu" : name);
 	return names;
 }
 

@@ -47,8 +47,7 @@ static struct pm_event describe_event(const struct script *script, const char *n
 				      const struct sample *sample)
 {
 	bool weighed = sample->head.has_period;
-	bool clock = weighed &&
-		     (pm_starts_with(name, "cpu-clock") || pm_starts_with(name, "task-clock"));
+	bool clock = weighed && (pm_is_cpu_clock(name) || pm_is_waiting_clock(name));
 	struct pm_event event = {
 		.name = *name ? name : NULL,
 		.unit = pm_intern(&script->pieces.reading->profile->strings,

@@ -11,9 +11,7 @@ static bool is_own(const struct pm_reading *reading, size_t id)
 
 static bool is_cpu_time(const struct pm_event *event)
 {
-	return strcmp(event->unit, "nanoseconds") == 0 &&
-	       (pm_starts_with(event->name, "cpu-clock") ||
-		pm_starts_with(event->name, "task-clock"));
+	return strcmp(event->unit, "nanoseconds") == 0 && pm_is_cpu_clock(event->name);
 }
 
 bool pm_events_are_alike(const struct pm_event *a, const struct pm_event *b)
@@ -65,7 +63,8 @@ struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_even
 				      uint32_t *id)
 {
 	struct pm_profile *profile = reading->profile;
-	bool is_wall = event.name && strcmp(event.name, PM_WALL_EVENT) == 0;
+	bool is_wall = event.name && strcmp(event.name, PM_WALL_EVENT) == 0 &&
+		       strcmp(event.unit, "nanoseconds") == 0;
 	if (reading->options.wall && !is_wall)
 		return pm_error_no_wall(reading->source->name,
 					"it does not say when its threads stop");

@@ -98,8 +98,6 @@ struct pm_error *pm_reading_check_fields(const struct pm_reading *reading, bool 
 
 // events.c
 
-#define PM_WALL_EVENT "wall"
-
 PM_FAILS struct pm_error *pm_error_no_wall(const char *name, const char *cause);
 
 // What an event without a name is called, unless another input names one.

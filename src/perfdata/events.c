@@ -85,7 +85,7 @@ struct pm_error *pm_bind_events(struct pm_scan *scan)
 	PM_EACH(attr, &attrs->list) {
 		attr->name = pm_attr_name(attr, &reading->profile->strings);
 		attr->is_off_cpu = attr->type == PERF_TYPE_SOFTWARE &&
-				   pm_starts_with(attr->name, "offcpu-time");
+				   pm_starts_with(attr->name, PM_OFF_CPU_EVENT);
 	}
 	scan->shared.metadata.source->monotonic_clock = attrs->list.at->monotonic_clock;
 

@@ -124,7 +124,8 @@ static void note_sample(struct life *life, const struct pm_mark *mark)
 	life->credit += period;
 	resume(life, mark, false);
 	change(life, PM_RUNNING, mark->time);
-	life->credit = PM_MAX(PM_MIN(life->credit, 2 * period), 0);
+	// What is left of the first sample's period may lie before the recording.
+	life->credit = life->last_sample ? PM_MAX(PM_MIN(life->credit, 2 * period), 0) : 0;
 	attribute(life, mark, true);
 	life->last_sample = mark;
 }

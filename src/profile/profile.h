@@ -10,6 +10,7 @@
 #define PM_PROFILE_PROFILE_H
 
 #include "base/intern.h"
+#include "profile/event_names.h"
 #include "profile/image.h"
 
 #include <sys/types.h>

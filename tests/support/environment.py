@@ -43,3 +43,10 @@ def recorder(system_wide=False):
     if not _may_record(("-a",) if system_wide else ()):
         lacking("permission for perf to record" + (" the whole system" if system_wide else ""))
     return tool("perf")
+
+
+def tracing_recorder():
+    """The path of a perf that may record tracepoints."""
+    if not os.path.isdir("/sys/kernel/tracing/events"):
+        lacking("tracefs at /sys/kernel/tracing")
+    return recorder(system_wide=True)

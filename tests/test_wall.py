@@ -1,0 +1,273 @@
+"""--wall: each thread's time as running, runnable or blocked."""
+
+import json
+import random
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from support import live
+from support.environment import corpus, tracing_recorder
+from support.inputs import Input
+from support.oracles import output_of
+from support.perf_event import BIG, CPU_CLOCK, USUAL_FIELDS, Context, Event, Field, Kind, Pmu
+from support.scenes import PID, A, B, C, add_process, app
+
+MS = 10**6
+START = 1000 * MS
+WAKER = 8
+OUT, PREEMPTED = 1 << 13, 1 << 14
+SAMPLING, SWITCHING, WAKING = range(3)
+TRACEPOINT = Event("", Pmu.TRACEPOINT, period=1, fields=USUAL_FIELDS | Field.RAW)
+EVENTS = (
+    replace(CPU_CLOCK, period=MS),
+    replace(TRACEPOINT, name="sched:sched_switch", config=1),
+    replace(TRACEPOINT, name="sched:sched_waking", config=2),
+)
+# Not where a real kernel has them, since they have to be looked up.
+COMMON = [("u8 common_flags", 0, 1), ("int common_pid", 4, 4)]
+FORMATS = {
+    "sched_switch": [*COMMON, ("long prev_state", 8, 4), ("pid_t next_pid", 12, 4)],
+    "sched_waking": [*COMMON, ("pid_t pid", 8, 4)],
+}
+
+
+class Scheduler:
+    """Records what a thread does from its fork on, and adds up the truth."""
+
+    def __init__(self, switches=True, tracepoints=True, tid_shift=0, **options):
+        self.recording = app(*EVENTS[: 3 if tracepoints else 1], **options)
+        add_process(self.recording, WAKER, "waker")
+        self.recording.features[1] = "".join(
+            f"name: {name}\n"
+            + "".join(f"\tfield:{f};\toffset:{o};\tsize:{s};\n" for f, o, s in fields)
+            for name, fields in FORMATS.items()
+        ).encode()
+        self.switches, self.tracepoints, self.shift = switches, tracepoints, tid_shift
+        self.now, self.truth, self.tid, self.where = START, Counter(), 70, ""
+        self.recording.fork(PID, PID, self.tid, time=START)
+
+    def spend(self, time, stack):
+        self.truth[f"app;{stack}"] += time
+        self.now += time
+
+    def switch(self, misc):
+        if self.switches:
+            self.recording.kernel_record(Kind.SWITCH, b"", misc, PID, self.tid, self.now)
+
+    def trace(self, event, pid, tid, stack, flags, *fields):
+        raw = self.recording.pack(f"B3x{1 + len(fields)}i", flags, tid + self.shift, *fields)
+        if self.tracepoints:
+            self.recording.sample(pid, stack, tid=tid, time=self.now, event=event, raw=raw)
+
+    def run(self, periods, address=A, name="[a]"):
+        self.switch(0)
+        for _ in range(periods):
+            self.spend(MS, f"[running];{name}")
+            self.recording.sample(PID, [address], tid=self.tid, time=self.now, period=MS)
+
+    def be_preempted(self, time):
+        self.trace(SWITCHING, PID, self.tid, [B], 0, 0x100, 0)
+        self.switch(OUT | PREEMPTED)
+        self.spend(time, "[runnable];[b]")
+
+    def block(self, time, delay, in_interrupt=False):
+        self.trace(SWITCHING, PID, self.tid, [C], 0, 1, 0)
+        self.switch(OUT)
+        self.spend(time, f"[blocked];[c];[woken by {'interrupt' if in_interrupt else 'waker'}]")
+        self.trace(WAKING, WAKER, WAKER, [A], 8 * in_interrupt, self.tid + self.shift)
+        self.spend(delay, "[runnable];[c]")
+
+    def live(self, seed):
+        rng = random.Random(seed)
+        self.spend(rng.randint(1, MS), "[runnable]")
+        for _ in range(40):
+            self.run(rng.randint(1, 5), *rng.choice([(A, "[a]"), (B, "[b]")]))
+            if rng.random() < 0.3:
+                self.be_preempted(rng.randint(MS // 10, 3 * MS))
+            else:
+                self.block(rng.randint(MS // 10, 9 * MS), rng.randint(1, MS), rng.random() < 0.3)
+        self.run(1)
+        return self.exit()
+
+    def exit(self):
+        self.recording.exit(PID, self.tid, time=self.now)
+        return self
+
+
+def wall(source, *options):
+    return source.folded("--wall", *options, weight="period")
+
+
+@pytest.mark.parametrize("switches", [True, False])
+def test_every_nanosecond_is_placed(in_each_container, switches):
+    scheduler = Scheduler(switches).live(1)
+    assert wall(in_each_container(scheduler.recording)) == scheduler.truth
+
+
+@pytest.mark.parametrize("options", [{"order": BIG}, {"tid_shift": 5000}], ids=str)
+def test_another_byte_order_or_pid_namespace(stored, options):
+    scheduler = Scheduler(**options).live(2)
+    assert wall(stored(scheduler.recording)) == scheduler.truth
+
+
+def test_switch_records_alone_give_states_without_their_stacks(stored):
+    scheduler, expected = Scheduler(tracepoints=False).live(3), Counter()
+    for stack, time in scheduler.truth.items():
+        state = "[blocked]" if "[c]" in stack else stack.split(";")[1]
+        expected[stack if state == "[running]" else f"app;{state}"] += time
+    assert wall(stored(scheduler.recording)) == expected
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_states_add_up_to_the_lifetime_whatever_is_lost_or_out_of_order(stored, seed):
+    scheduler, rng = Scheduler(switches=seed % 2).live(seed), random.Random(seed)
+    records = scheduler.recording.records
+    first = next(i for i, record in enumerate(records) if record.cpu is not None) + 1
+    records[first:-1] = rng.sample(records[first:-1], (len(records) - first) * 3 // 4)
+    assert sum(wall(stored(scheduler.recording)).values()) == scheduler.now - START
+
+
+def test_a_time_range_cuts_intervals(stored):
+    scheduler = Scheduler()
+    scheduler.run(2)
+    scheduler.block(100 * MS, MS)
+    scheduler.run(2)
+    source = stored(scheduler.exit().recording)
+    assert wall(source, "--time", "+0.0015,+0.05") == {
+        "app;[running];[a]": MS // 2,
+        "app;[blocked];[c];[woken by waker]": 48 * MS,
+    }
+    assert wall(source, "--tid", 70, "--focus", "woken") == wall(
+        source, "--focus", "/opt/c$", "--ignore", "runnable"
+    )
+    labels = {sample.labels.get("woken_by") for sample in source.pprof("--wall").samples}
+    assert labels == {None, "waker"}
+
+
+def test_running_that_no_sample_saw_gets_no_stack(stored):
+    scheduler = Scheduler()
+    scheduler.switch(0)
+    scheduler.spend(50 * MS, "[running]")
+    scheduler.recording.sample(PID, [A], tid=70, time=scheduler.now + MS, period=MS)
+    scheduler.spend(MS, "[running];[a]")
+    assert wall(stored(scheduler.exit().recording)) == scheduler.truth
+
+
+def test_a_thread_that_outlasts_the_recording_waits_from_its_start_to_its_end(stored):
+    recording = app(EVENTS[SAMPLING])
+    for tid, time, misc in [(9, 0, 0), (PID, 30, 0), (PID, 31, OUT), (9, 100, OUT)]:
+        recording.kernel_record(Kind.SWITCH, b"", misc, PID, tid, START + time * MS)
+    assert wall(stored(recording), "--tid", PID) == {"app;[blocked]": 99 * MS, "app;[running]": MS}
+
+
+@pytest.mark.parametrize("layout", ["plain", "raw", "raw, swapped"])
+def test_perfs_off_cpu_samples(stored, layout):
+    off_cpu = Event("offcpu-time", Pmu.SOFTWARE, 10, 1)
+    recording = app(
+        EVENTS[SAMPLING],
+        off_cpu
+        if layout == "plain"
+        else replace(off_cpu, fields=USUAL_FIELDS & ~Field.CALLCHAIN | Field.RAW),
+    )
+    recording.comm(PID, "app", 70, time=0)
+    for turn in (1, 2, 60):
+        recording.sample(PID, [A], time=START + turn * MS, period=MS)
+    for time, address, length in [(START + 50 * MS, B, 40 * MS), (2**64 - 2**32, C, 7 * MS)]:
+        task = (70, PID) if "swapped" in layout else (PID, 70)
+        raw = recording.pack("2i5Q", *task, length, 2, Context.USER, address, 0)
+        if layout == "plain":
+            recording.sample(PID, [address], tid=70, time=time, event=1, period=length)
+        else:
+            recording.sample(0, time=time, event=1, raw=raw)
+    source = stored(recording)
+    expected = {
+        "app;[running];[a]": 3 * MS,
+        "app;[blocked];[b]": 40 * MS,
+        "app;[blocked];[c]": 7 * MS,
+    }
+    assert wall(source) == expected
+    assert wall(source, "--tid", 70).keys() == {"app;[blocked];[b]", "app;[blocked];[c]"}
+    assert "sums" in source.error("top", "--wall", "--time", "+0,+1")
+    plain = source.top("--event", "offcpu-time")
+    assert (plain["unit"], plain["total"]) == ("nanoseconds", 47 * MS)
+    assert source.pprof().duration_nanos == 59 * MS
+
+
+def test_hiperfs_mode_has_only_samples_of_switches(stored):
+    recording = app(*EVENTS[:2])
+    for time, event, address in [(0, 0, A), (1, 0, A), (1, 1, C), (50, 0, B), (51, 0, B)]:
+        period = 1 if event else MS
+        recording.sample(PID, [address], time=START + time * MS, event=event, period=period)
+    assert wall(stored(recording)) == {
+        "app;[running];[a]": MS,
+        "app;[blocked];[c]": 48 * MS,
+        "app;[running];[b]": 2 * MS,
+    }
+
+
+def test_inputs_that_cannot_tell_are_refused(stored):
+    plain, sampled = app(CPU_CLOCK), app(*EVENTS)
+    plain.sample(PID, [A])
+    sampled.sample(PID, [A], event=SWITCHING, period=20)
+    for source in stored(plain), stored(sampled), Input(stdin=b"a;b 1\n"):
+        assert "perfmill record --wall" in source.error("top", "--wall")
+
+
+@pytest.mark.parametrize("output", ["pprof", "script"])
+def test_a_wall_profile_is_read_back(stored, output):
+    scheduler = Scheduler().live(4)
+    written = Input(stdin=stored(scheduler.recording).output(output, "--wall"))
+    assert wall(written) == scheduler.truth
+
+
+def test_real_switch_records_from_another_machine():
+    source = Input(corpus("linux") / "perf.data.ctx_switch_namespaces-4.14")
+    states = {stack.split(";")[1] for stack in wall(source)}
+    assert states == {"[running]", "[blocked]"}
+
+
+@pytest.fixture(scope="module")
+def waits(tmp_path_factory):
+    return live.build("waits.c", tmp_path_factory.mktemp("waits") / "waits", "-fno-ipa-cp")
+
+
+TRACED = ["-e", "sched:sched_switch", "-e", "sched:sched_waking/call-graph=no/"]
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize(
+    "events",
+    [[*TRACED, "--switch-events"], TRACED, ["-e", "cs/period=1/", "--switch-events"]],
+    ids=["all", "tracepoints", "context-switches"],
+)
+def test_known_spin_sleep_and_lock_wait_times(tmp_path, waits, events):
+    tracing_recorder()
+    path = tmp_path / "perf.data"
+    options = ["-m", "16M", "--call-graph", "dwarf,2048", "-e", "cpu-clock/freq=1999/", *events]
+    truth = json.loads(output_of(*live.record_command(path, options, [waits])))
+    stacks = wall(Input(path), "--stitch")
+
+    def under(*frames):
+        return sum(time for stack, time in stacks.items() if set(frames) <= set(stack.split(";")))
+
+    assert {name: under(name) for name in truth} == pytest.approx(truth, rel=0.03)
+    assert under("spin", "[blocked]") == 0
+    assert under("nap", "[blocked]") >= 0.97 * 200 * MS
+    if "cs/period=1/" not in events:
+        assert (
+            under("wait_for_lock", "[woken by holder]") == under("wait_for_lock", "[blocked]") > 0
+        )
+
+    times = {}
+    for line in output_of(
+        tracing_recorder(), "script", "-i", path, "--ns", "--show-task-events", "-F", "time"
+    ).split("\n"):
+        if "PERF_RECORD_FORK" in line or "PERF_RECORD_EXIT" in line:
+            tid = int(line.split(":")[2].split(")")[0])
+            times.setdefault(tid, []).append(int(line.split(":")[0].replace(".", "")))
+    ((tid, (born, ended)),) = (item for item in times.items() if len(item[1]) == 2)
+    assert sum(wall(Input(path), "--tid", tid).values()) == ended - born
+    assert Input(path).output("pprof", "--wall", "-j", 1) == Input(path).output(
+        "pprof", "--wall", "-j", 3
+    )
