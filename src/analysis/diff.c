@@ -21,7 +21,7 @@ struct pm_diff {
 	struct pm_comparison comparison;
 	struct pm_event event;
 	const char *first_name; // of the run that gave the event
-	bool event_is_unknown, has_bare_run, has_arguments, finished;
+	bool has_bare_run, has_arguments, finished;
 	double last_weight;		// of a run that had any
 	struct pm_side_weights weights; // of all runs
 	struct pm_series total;
@@ -96,7 +96,7 @@ static void adopt_event(struct pm_diff *diff, const struct pm_compared_run *run,
 					 .pprof_type = pm_empty,
 					 .pprof_count_type = pm_empty };
 	diff->first_name = pm_intern(strings, name);
-	diff->event_is_unknown = run->profile->first_event_is_unknown;
+	diff->comparison.profile->first_event_is_unknown = run->profile->first_event_is_unknown;
 }
 
 static struct pm_error *choose_event(struct pm_diff *diff, struct pm_compared_run *run,
@@ -104,9 +104,10 @@ static struct pm_error *choose_event(struct pm_diff *diff, struct pm_compared_ru
 {
 	const struct pm_event *events = run->profile->events.at;
 	run->event = pm_profile_main_event(run->profile);
-	if (!diff->first_name || (diff->event_is_unknown != run->profile->first_event_is_unknown &&
-				  may_share_unit(diff, run))) {
-		if (!diff->first_name || diff->event_is_unknown)
+	bool is_unknown = diff->comparison.profile->first_event_is_unknown;
+	if (!diff->first_name ||
+	    (is_unknown != run->profile->first_event_is_unknown && may_share_unit(diff, run))) {
+		if (!diff->first_name || is_unknown)
 			adopt_event(diff, run, name);
 		return NULL;
 	}

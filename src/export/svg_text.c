@@ -1,0 +1,175 @@
+#include "export/svg_text.h"
+
+#include "base/characters.h"
+#include "profile/names.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+// From U+1000 on, where this is the first byte, a character may be twice as wide.
+#define FIRST_WIDE_BYTE 0xe1
+
+static void print_range(struct pm_printer *printer, const char *at, const char *end)
+{
+	const char *plain = at;
+	while (at < end) {
+		size_t forbidden = pm_control_size(at);
+		if (*at == '\xef' && at[1] == '\xbf' && (at[2] == '\xbe' || at[2] == '\xbf'))
+			forbidden = 3;
+		const char *escape = forbidden	  ? "\uFFFD"
+				     : *at == '<' ? "&lt;"
+				     : *at == '>' ? "&gt;"
+				     : *at == '&' ? "&amp;"
+						  : NULL;
+		if (escape) {
+			pm_print_bytes(printer, plain, (size_t)(at - plain));
+			pm_print(printer, escape);
+		}
+		at += forbidden ?: 1;
+		plain = escape ? at : plain;
+	}
+	pm_print_bytes(printer, plain, (size_t)(end - plain));
+}
+
+void pm_svg_print(struct pm_printer *printer, const char *text)
+{
+	print_range(printer, text, text + strlen(text));
+}
+
+static size_t columns_of_byte(char byte)
+{
+	return (byte & 0xc0) == 0x80 ? 0 : (unsigned char)byte < FIRST_WIDE_BYTE ? 1 : 2;
+}
+
+size_t pm_svg_columns(const char *text)
+{
+	size_t columns = 0;
+	while (*text)
+		columns += columns_of_byte(*text++);
+	return columns;
+}
+
+void pm_svg_print_within(struct pm_printer *printer, const char *text, size_t columns)
+{
+	if (pm_svg_columns(text) <= columns) {
+		pm_svg_print(printer, text);
+		return;
+	}
+	const char *end = text;
+	for (size_t used = 0; (used += columns_of_byte(*end)) < columns;)
+		end++;
+	print_range(printer, text, end);
+	pm_print(printer, "…");
+}
+
+const char *pm_svg_short_name(struct pm_flame *flame, const char *name)
+{
+	PM_AUTO_FREE struct pm_buffer kept = { 0 };
+	name = pm_without_java_prefix(name);
+	size_t length = pm_length_without_arguments(name), depth = 0;
+	for (size_t i = 0; i < length; i++) {
+		// Rust's "<T as Trait>::f" and C++'s "operator<" are no arguments.
+		bool opens = name[i] == '<' && (depth || (i && !strchr(" :<", name[i - 1])));
+		if (!depth && pm_starts_with(name + i, "operator<")) {
+			pm_append(&kept, name + i, length - i);
+			break;
+		}
+		depth += opens;
+		if (!depth)
+			pm_append(&kept, name + i, 1);
+		depth -= depth && name[i] == '>' && name[i - 1] != '-';
+	}
+	return depth || !kept.count ? pm_intern_bytes(&flame->strings, name, length)
+				    : pm_intern_bytes(&flame->strings, kept.at, kept.count);
+}
+
+static const char *amount(struct pm_flame *flame, double weight, const char *plus)
+{
+	char text[PM_WEIGHT_TEXT_SIZE];
+	pm_weight_text(llrint(weight), flame->unit, text);
+	bool has_unit = strchr(text, ' ') || !*flame->unit || strcmp(flame->unit, "count") == 0;
+	return pm_intern_format(&flame->strings, "%s%s%s%s", weight > 0 ? plus : "", text,
+				has_unit || !weight ? "" : " ",
+				has_unit || !weight ? "" : flame->unit);
+}
+
+const char *pm_svg_figures(struct pm_flame *flame, struct pm_flame_weights weights)
+{
+	const struct pm_flame_size *all = &flame->boxes.at->size;
+	double change = weights.after - weights.before;
+	if (flame->kind == PM_FLAME_PLAIN)
+		return pm_intern_format(&flame->strings, "%s, %.2f%%", amount(flame, change, ""),
+					all->width ? 100 * change / all->width : 0);
+	if (flame->kind == PM_FLAME_SIGNED)
+		return pm_intern_format(
+			&flame->strings, "%s: %s and %s", amount(flame, change, "+"),
+			amount(flame, weights.after, "+"), amount(flame, -weights.before, ""));
+	const char *share = all->total.before ? pm_intern_format(&flame->strings,
+								 ", %+.2f%% of the base's total",
+								 100 * change / all->total.before)
+					      : "";
+	return pm_intern_format(&flame->strings, "%s to %s: %s%s",
+				amount(flame, weights.before, ""), amount(flame, weights.after, ""),
+				amount(flame, change, "+"), share);
+}
+
+const char *pm_svg_change(struct pm_flame *flame, struct pm_flame_weights weights)
+{
+	if (flame->kind != PM_FLAME_COMPARISON || weights.before == weights.after)
+		return pm_empty;
+	if (!weights.before || !weights.after)
+		return pm_intern(&flame->strings, weights.after ? " new" : " gone");
+	double percent = round(100 * (weights.after - weights.before) / weights.before);
+	return percent ? pm_intern_format(&flame->strings, " %+.0f%%", percent) : pm_empty;
+}
+
+const char *pm_svg_totals(struct pm_flame *flame, const struct pm_profile *profile)
+{
+	struct pm_flame_weights total = flame->boxes.at->size.total;
+	if (flame->kind != PM_FLAME_PLAIN)
+		return pm_intern_format(&flame->strings, "%s%s: %s", flame->event,
+					profile->is_comparison ? " per run" : "",
+					pm_svg_figures(flame, total));
+	char text[PM_WEIGHT_TEXT_SIZE];
+	int64_t duration = (int64_t)profile->summary.duration_ns;
+	return pm_intern_format(&flame->strings, "%s: %s in all%s%s", flame->event,
+				amount(flame, total.after, ""), duration ? ", over " : "",
+				duration ? pm_weight_text(duration, "nanoseconds", text) : "");
+}
+
+// Adds ", N% of WHAT" if there is any.
+static const char *with_loss(struct pm_flame *flame, const char *text, int64_t samples,
+			     const struct pm_trust *trust, const char *what)
+{
+	double percent = 100 * (double)samples / (double)PM_MAX(trust->samples, 1);
+	if (percent <= 0 || percent > 100)
+		return text;
+	return pm_intern_format(&flame->strings, "%s, %s%.1f%% of %s", text,
+				percent < 0.1 ? "under " : "", fmax(percent, 0.1), what);
+}
+
+const char *pm_svg_trust(struct pm_flame *flame, const struct pm_profile *profile)
+{
+	const struct pm_trust *trust = pm_profile_trust(profile, PM_TRUST_MAIN_EVENT);
+	const char *text = profile->first_event_is_unknown
+				   ? "From folded stacks"
+				   : pm_intern_format(&flame->strings,
+						      "%" PRId64 " samples%s, %" PRIu64 " lost",
+						      trust->samples,
+						      profile->is_comparison ? " in all runs" : "",
+						      profile->summary.lost);
+	const char *whole = text;
+	text = with_loss(flame, text, trust->stackless, trust, "samples without a stack");
+	text = with_loss(flame, text, trust->truncated, trust, "stacks truncated");
+	text = with_loss(flame, text, trust->stitched, trust, "stacks stitched");
+	text = with_loss(flame, text, trust->suspect, trust, "stacks outside known code");
+	if (text == whole && trust->samples)
+		text = pm_intern_format(&flame->strings, "%s, all stacks complete%s", text,
+					trust->unverified ? " as far as can be told" : "");
+	const struct pm_gap *gap = pm_trust_gap(trust, 0);
+	if (gap)
+		text = with_loss(flame, text, gap->samples, trust,
+				 pm_intern_format(&flame->strings, "samples lack the names of %s",
+						  pm_base_name(gap->object->path)));
+	return text;
+}
