@@ -205,7 +205,7 @@ static void print_legend(struct picture *picture)
 	if (has_inlined)
 		print_key(printer, &x, kind == PM_FLAME_PLAIN ? "n1 inlined" : "e inlined",
 			  "inlined");
-	print_key(printer, &x, "rest", "too small to draw");
+	print_key(printer, &x, "rest", "not drawn");
 	if (kind != PM_FLAME_PLAIN)
 		print_markup(printer, "<text x=\"%d\" y=\"%d\">Width: %s</text>\n", x, TOP - 16,
 			     kind == PM_FLAME_SIGNED

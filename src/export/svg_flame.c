@@ -42,9 +42,8 @@ static void builder_deinit(struct builder *builder)
 
 static uint32_t frame_of(struct builder *builder, const struct pm_call_node *call)
 {
-	return pm_table_id(&builder->frames,
-			   (struct frame_key){ pm_table_id(&builder->flame->names, call->name),
-					       call->kind, call->inlined });
+	uint32_t name = pm_table_id(&builder->flame->names, call->name);
+	return pm_table_id(&builder->frames, (struct frame_key){ name, call->kind, call->inlined });
 }
 
 static void add_self(struct builder *builder, uint32_t node, int64_t self, bool is_base)
