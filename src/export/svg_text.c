@@ -64,23 +64,9 @@ void pm_svg_print_within(struct pm_printer *printer, const char *text, size_t co
 
 const char *pm_svg_short_name(struct pm_flame *flame, const char *name)
 {
-	PM_AUTO_FREE struct pm_buffer kept = { 0 };
-	name = pm_without_java_prefix(name);
-	size_t length = pm_length_without_arguments(name), depth = 0;
-	for (size_t i = 0; i < length; i++) {
-		// Rust's "<T as Trait>::f" and C++'s "operator<" are no arguments.
-		bool opens = name[i] == '<' && (depth || (i && !strchr(" :<", name[i - 1])));
-		if (!depth && pm_starts_with(name + i, "operator<")) {
-			pm_append(&kept, name + i, length - i);
-			break;
-		}
-		depth += opens;
-		if (!depth)
-			pm_append(&kept, name + i, 1);
-		depth -= depth && name[i] == '>' && name[i - 1] != '-';
-	}
-	return depth || !kept.count ? pm_intern_bytes(&flame->strings, name, length)
-				    : pm_intern_bytes(&flame->strings, kept.at, kept.count);
+	PM_AUTO_FREE char *brief = pm_abbreviate(pm_without_java_prefix(name), 1);
+	return brief ? pm_intern_bytes(&flame->strings, brief, pm_length_without_arguments(brief))
+		     : pm_empty;
 }
 
 static const char *amount(struct pm_flame *flame, double weight, const char *plus)
