@@ -5,6 +5,7 @@
 #define PM_INPUT_READING_H
 
 #include "base/input.h"
+#include "input/given_ids.h"
 #include "input/labels.h"
 #include "object/binary.h"
 #include "object/kernel.h"
@@ -49,6 +50,7 @@ struct pm_reading {
 	const struct pm_sample_sink *sink; // or NULL
 	struct pm_selection selection;
 	struct pm_labeller labeller;
+	struct pm_given_ids given_ids;
 	struct pm_profile *profile;
 	struct pm_pool *pool;
 	struct pm_tally *tallies;   // by worker
@@ -59,6 +61,7 @@ struct pm_reading {
 	struct pm_buffer unselected_events; // their names, for a message
 
 	size_t input_count;
+	bool has_unnamed_event; // some rows wait for pm_reconcile()
 
 	// The current input.
 	uint32_t input_number;
@@ -99,6 +102,13 @@ struct pm_error *pm_reading_check_fields(const struct pm_reading *reading, bool 
 
 PM_FAILS struct pm_error *pm_error_no_wall(const char *name, const char *cause);
 
+// What an event without a name is called, unless another input names one.
+#define PM_WEIGHT_EVENT "weight"
+// Among several inputs, its rows have this id until pm_reconcile() gives them to the main event, or
+// the second if they have only a weight.
+#define PM_UNNAMED_EVENT (PM_NO_ID - 1)
+#define PM_UNCOUNTED_EVENT (PM_NO_ID - 2)
+
 // Whether two names stand for one event: pprof calls either of perf's clocks cpu.
 bool pm_events_are_alike(const struct pm_event *a, const struct pm_event *b);
 
@@ -107,6 +117,8 @@ bool pm_events_are_alike(const struct pm_event *a, const struct pm_event *b);
 // says that the input does not know its event or unit.
 struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_event event,
 				      uint32_t *id);
+// Call after the last input. Adds PM_WEIGHT_EVENT if no input has named an event.
+struct pm_error *pm_reading_end_events(struct pm_reading *reading);
 // Notes an event that --event leaves out, and returns PM_NO_ID.
 uint32_t pm_reading_skip_event(struct pm_reading *reading, const char *name);
 // Fails if the input that has just been read measures something else than those before it.
