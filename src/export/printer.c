@@ -18,11 +18,16 @@ struct pm_gzip {
 
 struct pm_printer *pm_printer_create(struct pm_output *output)
 {
+	return pm_printer_create_as(output, pm_ends_with(output->name, ".gz"));
+}
+
+struct pm_printer *pm_printer_create_as(struct pm_output *output, bool gzipped)
+{
 	PM_AUTO_FREE struct pm_printer *printer = PM_NEW(struct pm_printer, 1);
 	if (!printer)
 		return NULL;
 	printer->output = output;
-	if (pm_ends_with(output->name, ".gz")) {
+	if (gzipped) {
 		PM_AUTO_FREE struct pm_gzip *gzip = PM_NEW(struct pm_gzip, 1);
 		if (!gzip || deflateInit2(&gzip->stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS,
 					  GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)

@@ -16,6 +16,8 @@ struct pm_printer {
 
 // NULL if memory ran out.
 struct pm_printer *pm_printer_create(struct pm_output *output);
+// The same, whatever the output's name.
+struct pm_printer *pm_printer_create_as(struct pm_output *output, bool gzipped);
 // Writes the rest and frees the printer, if there is one. Failures are left in its output.
 void pm_printer_finish(struct pm_printer **slot);
 

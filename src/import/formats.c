@@ -51,12 +51,6 @@ static struct pm_error *read_content(struct pm_reading *reading, struct pm_input
 	return pm_error_unknown_format(input->name);
 }
 
-static bool is_directory(const char *path)
-{
-	struct stat status;
-	return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static struct pm_error *import(struct pm_reading *reading, struct pm_input *input,
 			       const char *directory)
 {
@@ -74,20 +68,10 @@ static struct pm_error *import(struct pm_reading *reading, struct pm_input *inpu
 
 struct pm_error *pm_import(struct pm_reading *reading, const char *path)
 {
-	struct pm_profile *profile = reading->profile;
-	const char *directory = is_directory(path)
-					? pm_intern_bytes(&profile->strings, path, strlen(path))
-					: pm_empty;
-	PM_AUTO_FREE char *file = pm_sprintf("%s%s", path, *directory ? "/data" : "");
-	if (!file)
-		return pm_error_memory();
-	if (*directory && !pm_is_regular_file(file))
-		return pm_error_new(
-			PM_ERROR_UNSUPPORTED,
-			"%s: is a directory, but not one that perf record wrote; name the recordings in it",
-			path);
+	const char *directory;
 	PM_CLEANUP(pm_input_close) struct pm_input input;
-	return pm_open_input(profile, file, &input) ?: import(reading, &input, directory);
+	return pm_open_named_input(reading->profile, path, &input, &directory)
+		       ?: import(reading, &input, directory);
 }
 
 struct pm_error *pm_import_memory(struct pm_reading *reading, const char *name, const void *bytes,

@@ -14,6 +14,29 @@ struct pm_error *pm_open_input(struct pm_profile *profile, const char *path, str
 	return err;
 }
 
+static bool is_directory(const char *path)
+{
+	struct stat status;
+	return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+struct pm_error *pm_open_named_input(struct pm_profile *profile, const char *path,
+				     struct pm_input *input, const char **directory)
+{
+	*input = (struct pm_input){ .fd = -1 };
+	*directory = is_directory(path) ? pm_intern_bytes(&profile->strings, path, strlen(path))
+					: pm_empty;
+	PM_AUTO_FREE char *file = pm_sprintf("%s%s", path, **directory ? "/data" : "");
+	if (!file)
+		return pm_error_memory();
+	if (**directory && !pm_is_regular_file(file))
+		return pm_error_new(
+			PM_ERROR_UNSUPPORTED,
+			"%s: is a directory, but not one that perf record wrote; name the recordings in it",
+			path);
+	return pm_open_input(profile, file, input);
+}
+
 uint32_t pm_reading_thread(const struct pm_reading *reading, struct pm_thread thread)
 {
 	const struct pm_selection *selection = &reading->selection;

@@ -56,6 +56,11 @@ typedef struct pm_error *pm_reader(struct pm_reading *reading, struct pm_input *
 struct pm_error *pm_open_input(struct pm_profile *profile, const char *path,
 			       struct pm_input *input);
 
+// The same for a path from the user. If that is a directory, this opens its file called data and
+// gives the path, interned, in *directory, which is otherwise empty.
+struct pm_error *pm_open_named_input(struct pm_profile *profile, const char *path,
+				     struct pm_input *input, const char **directory);
+
 // The thread that a sample counts for in the calling worker's tally, or PM_NO_ID if --pid, --tid or
 // --comm leave it out. Of its pid, tid and cpu, only those that the options ask for are kept.
 uint32_t pm_reading_thread(const struct pm_reading *reading, struct pm_thread thread);

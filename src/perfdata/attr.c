@@ -119,6 +119,11 @@ struct pm_trailer pm_take_trailer(const struct pm_attrs *attrs, struct pm_cursor
 	}
 	trailer.has_time = attr->sample_type & PERF_SAMPLE_TIME;
 	trailer.time = trailer.has_time ? pm_take_u64(&c) : 0;
+	pm_take(&c,
+		!!(attr->sample_type & PERF_SAMPLE_ID) +
+			!!(attr->sample_type & PERF_SAMPLE_STREAM_ID),
+		sizeof(uint64_t));
+	trailer.cpu = attr->sample_type & PERF_SAMPLE_CPU ? pm_take_u32(&c) : 0;
 	return trailer;
 }
 

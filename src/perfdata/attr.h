@@ -43,6 +43,7 @@ struct pm_attrs {
 struct pm_trailer {
 	int32_t pid, tid;
 	uint64_t time;
+	uint32_t cpu;
 	bool has_time;
 	const struct pm_attr *attr; // NULL if there is none
 };

@@ -23,27 +23,6 @@ static bool is_from_hongmeng(const struct pm_sample_record *fields)
 	return fields->attr->sample_type & PM_SAMPLE_SERVER_PIDS;
 }
 
-static bool fits_without(const struct pm_dialect_sample *sample, size_t last_bytes)
-{
-	struct pm_record shorter = *sample->record;
-	struct pm_sample_record unused;
-	shorter.body = pm_take_part(&shorter.body, pm_left(&shorter.body) - last_bytes);
-	return pm_sample_decode(sample->fields->attr, &shorter, &unused);
-}
-
-// Nothing announces a stack id but that exactly its size is left over.
-static struct pm_stack_walk find_unique_stack(const struct pm_dialect_sample *sample)
-{
-	const struct pm_unique_stacks *stacks = &sample->dialect->stacks;
-	const struct pm_cursor *body = &sample->record->body;
-	const size_t size = sizeof(uint64_t);
-	if (!stacks->nodes.count || pm_left(&sample->fields->chain) || pm_left(body) <= size ||
-	    !fits_without(sample, size) || fits_without(sample, size + 1))
-		return (struct pm_stack_walk){ 0 };
-	return pm_stack_walk_start(stacks, sample->fields->pid,
-				   pm_load_u64(body->end - size, body->swap));
-}
-
 static bool take_entry(struct chain *chain, uint64_t *entry)
 {
 	if (!pm_left(&chain->entries))
@@ -113,7 +92,7 @@ static void add_stored_stack(struct pm_stack_builder *builder,
 		.sample = sample,
 		.context = context,
 		.entries = fields->chain,
-		.walk = find_unique_stack(sample),
+		.walk = pm_stack_walk_start(&sample->dialect->stacks, sample->record, fields),
 		.owners = on_hongmeng ? fields->server_pids : pm_cursor(NULL, 0, false),
 		// In all other cases the recorder has stepped back into the call.
 		.has_return_addresses =

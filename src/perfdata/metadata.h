@@ -18,7 +18,10 @@ enum pm_feature {
 	PM_FEATURE_COMMAND = 11,
 	PM_FEATURE_EVENTS = 12,
 	PM_FEATURE_GROUPS = 17,
+	PM_FEATURE_AUXTRACE = 18,
+	PM_FEATURE_SAMPLE_TIMES = 21,
 	PM_FEATURE_DIRECTORY = 24,
+	PM_FEATURE_COMPRESSION = 27,
 	PM_FEATURE_CLOCK_DATA = 29,
 };
 
@@ -57,6 +60,20 @@ struct pm_metadata {
 void pm_metadata_init(struct pm_metadata *metadata, struct pm_strings *strings,
 		      struct pm_source *source);
 void pm_metadata_deinit(struct pm_metadata *metadata);
+
+// The other recorders mean their records in that order, and write no rounds.
+static inline bool pm_means_file_order(const struct pm_metadata *metadata)
+{
+	return metadata->dialect.kind != PM_DIALECT_LINUX || metadata->source->processed;
+}
+
+static inline bool pm_moments_are_times(const struct pm_metadata *metadata)
+{
+	PM_EACH(attr, &metadata->attrs.list)
+		if (!attr->has_trailer || !(attr->sample_type & PERF_SAMPLE_TIME))
+			return false;
+	return !pm_means_file_order(metadata);
+}
 
 // For a feature of a dialect. Returns false if damage has cost symbols or stacks.
 typedef bool pm_feature_reader(struct pm_metadata *metadata, struct pm_cursor body);

@@ -125,16 +125,7 @@ bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record
 	uint64_t type = attr->sample_type;
 	sample->attr = attr;
 	sample->cpu_mode = pm_cpu_mode(record);
-	take_if(&c, type & PERF_SAMPLE_IDENTIFIER);
-	sample->ip = take_if(&c, type & PERF_SAMPLE_IP);
-	sample->pid = type & PERF_SAMPLE_TID ? (int32_t)pm_take_u32(&c) : -1;
-	sample->tid = type & PERF_SAMPLE_TID ? (int32_t)pm_take_u32(&c) : -1;
-	sample->time = take_if(&c, type & PERF_SAMPLE_TIME);
-	sample->data_address = take_if(&c, type & PERF_SAMPLE_ADDR);
-	take_if(&c, type & PERF_SAMPLE_ID);
-	take_if(&c, type & PERF_SAMPLE_STREAM_ID);
-	sample->cpu = type & PERF_SAMPLE_CPU ? pm_take_u32(&c) : 0;
-	pm_take(&c, !!(type & PERF_SAMPLE_CPU), sizeof(uint32_t));
+	pm_take_sample_start(&c, type, sample);
 	sample->period = type & PERF_SAMPLE_PERIOD ? pm_take_u64(&c) : pm_attr_interval(attr) ?: 1;
 	sample->counters = sample->branches = pm_cursor(NULL, 0, false);
 	if (type & PERF_SAMPLE_READ) {

@@ -47,6 +47,22 @@ static inline bool pm_attr_reads_counters(const struct pm_attr *attr)
 	return attr->sample_type & PERF_SAMPLE_READ && attr->read_format & PERF_FORMAT_ID;
 }
 
+// Only the fields up to the CPU, which say when and where it was taken.
+PM_INLINE void pm_take_sample_start(struct pm_cursor *c, uint64_t type,
+				    struct pm_sample_record *sample)
+{
+	pm_take(c, !!(type & PERF_SAMPLE_IDENTIFIER), sizeof(uint64_t));
+	sample->ip = type & PERF_SAMPLE_IP ? pm_take_u64(c) : 0;
+	sample->pid = type & PERF_SAMPLE_TID ? (int32_t)pm_take_u32(c) : -1;
+	sample->tid = type & PERF_SAMPLE_TID ? (int32_t)pm_take_u32(c) : -1;
+	sample->time = type & PERF_SAMPLE_TIME ? pm_take_u64(c) : 0;
+	sample->data_address = type & PERF_SAMPLE_ADDR ? pm_take_u64(c) : 0;
+	pm_take(c, !!(type & PERF_SAMPLE_ID), sizeof(uint64_t));
+	pm_take(c, !!(type & PERF_SAMPLE_STREAM_ID), sizeof(uint64_t));
+	sample->cpu = type & PERF_SAMPLE_CPU ? pm_take_u32(c) : 0;
+	pm_take(c, !!(type & PERF_SAMPLE_CPU), sizeof(uint32_t));
+}
+
 // Just the time, which is all that putting records in order takes.
 PM_INLINE uint64_t pm_sample_time(const struct pm_attr *attr, struct pm_cursor body)
 {

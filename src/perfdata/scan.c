@@ -2,6 +2,7 @@
 
 #include "perfdata/dialect_changes.h"
 #include "perfdata/simpleperf.h"
+#include "perfdata/slice_mark.h"
 
 static const char *name_of(const struct pm_scan *scan)
 {
@@ -19,17 +20,14 @@ static void report_progress(void *context, uint64_t bytes)
 static void choose_order(struct pm_scan *scan)
 {
 	const struct pm_attrs *attrs = &scan->shared.metadata.attrs;
-	// The other recorders mean their records in that order, and write no rounds.
-	bool timed = scan->shared.metadata.dialect.kind == PM_DIALECT_LINUX &&
-		     !scan->shared.metadata.source->processed;
-	scan->waits_for_end |= !timed;
+	scan->waits_for_end |= pm_means_file_order(&scan->shared.metadata);
 	PM_EACH(attr, &attrs->list) {
-		timed &= attr->has_trailer && attr->sample_type & PERF_SAMPLE_TIME;
 		scan->waits_for_end |= attr->backward || attr->defers_chains;
 		scan->sink.needs_whole_samples |= pm_attr_reads_counters(attr);
 	}
 	if (!scan->sample_count)
-		scan->shared.history.moments_are_times = timed;
+		scan->shared.history.moments_are_times =
+			pm_moments_are_times(&scan->shared.metadata);
 }
 
 static struct pm_error *check_readable(const struct pm_scan *scan, const struct pm_attr *attr)
@@ -184,6 +182,7 @@ static bool note_other(struct pm_scan *scan, const struct pm_record *record)
 		// began.
 		scan->horizon = scan->round_end;
 		scan->round_end = scan->latest;
+		scan->marked_end = PM_MAX(scan->marked_end, pm_marked_end(record->body));
 		return true;
 	default:
 		if (pm_record_is_change(record))
@@ -238,13 +237,13 @@ static struct pm_error *release(struct pm_scan *scan, uint64_t horizon)
 		return err;
 	// Without clock data, all that is known is that the file was saved after its last sample.
 	struct pm_source *source = shared->metadata.source;
-	source->last_time = scan->sample_times.last;
+	source->last_time = PM_MAX(scan->sample_times.last, scan->marked_end);
 	source->perf_clock = shared->history.moments_are_times && source->last_time &&
 			     *shared->metadata.command &&
 			     !shared->metadata.attrs.list.at->own_clock;
 	if (!shared->metadata.has_clock_data && source->saved_unix_ns)
 		source->clock_offset_ns =
-			(int64_t)((uint64_t)source->saved_unix_ns - scan->sample_times.last);
+			(int64_t)((uint64_t)source->saved_unix_ns - source->last_time);
 	shared->times = pm_selected_times(&shared->reading->selection, scan->sample_times);
 	for (size_t is_64_bit = 0; is_64_bit < PM_COUNT(shared->arches); is_64_bit++)
 		shared->arches[is_64_bit] = pm_arch_find(kernel_arch(scan), is_64_bit);

@@ -29,6 +29,7 @@ struct pm_scan {
 	struct pm_totals totals;
 	uint64_t sample_count;
 	struct pm_range sample_times;
+	uint64_t marked_end; // see slice_mark.h
 	uint64_t latest, round_end,
 		horizon; // moments: so far, at the last round, at the one before
 	bool waits_for_end, saw_kernel;

@@ -4,7 +4,7 @@
 #define PM_PERFDATA_UNIQUE_STACKS_H
 
 #include "base/intern.h"
-#include "perfdata/record.h"
+#include "perfdata/sample.h"
 
 struct pm_stack_node_key {
 	int32_t pid;
@@ -28,11 +28,21 @@ struct pm_stack_walk {
 	bool broken; // it ended at a node that the table lacks
 };
 
+// One process's part of the feature, which is a 32-bit count and then these.
+struct pm_stack_table {
+	int32_t pid;
+	uint32_t room; // the size of the recorder's hash table
+	struct pm_cursor nodes;
+};
+
+struct pm_stack_table pm_take_stack_table(struct pm_cursor *feature);
+bool pm_take_stack_node(struct pm_stack_table *table, struct pm_stack_node *node);
 // Returns false if the feature is damaged.
 bool pm_unique_stacks_add(struct pm_unique_stacks *stacks, struct pm_cursor feature);
-// The walk is no longer than a record's own chain could be.
-struct pm_stack_walk pm_stack_walk_start(const struct pm_unique_stacks *stacks, int32_t pid,
-					 uint64_t stack_id);
+// The walk is empty if the sample has no stack id, and no longer than its own chain could be.
+struct pm_stack_walk pm_stack_walk_start(const struct pm_unique_stacks *stacks,
+					 const struct pm_record *record,
+					 const struct pm_sample_record *fields);
 // Takes the next address or marker.
 bool pm_stack_walk_next(const struct pm_unique_stacks *stacks, struct pm_stack_walk *walk,
 			uint64_t *entry);
