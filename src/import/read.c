@@ -1,8 +1,11 @@
 // The stages that make a profile: read, merge, symbolize, filter, assess.
+#include "import/read.h"
+
 #include "analysis/filter.h"
 #include "analysis/prune.h"
 #include "analysis/trust.h"
 #include "import/formats.h"
+#include "import/reconcile.h"
 #include "object/symbolize.h"
 
 // Files or, if there are bytes, one input in memory.
@@ -11,6 +14,7 @@ struct inputs {
 	size_t count;
 	const void *bytes;
 	size_t size;
+	const struct pm_sample_sink *sink;
 };
 
 static struct pm_error *reading_init(struct pm_reading *reading)
@@ -33,7 +37,7 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 	reading->binaries.finder = reading->kernels.finder = &reading->finder;
 	reading->kernels.pool = reading->pool;
 	return pm_error_settle(
-		pm_finder_init(&reading->finder, reading->profile, options)
+		pm_finder_init(&reading->finder, reading->profile, options) ?: pm_given_ids_init(&reading->given_ids, &reading->profile->strings, options->build_ids)
 			?: pm_labeller_init(&reading->labeller, reading->profile, options));
 }
 
@@ -49,6 +53,7 @@ static void reading_deinit(struct pm_reading *reading)
 	}
 	free(reading->censuses);
 	free(reading->own_events.at);
+	free(reading->given_ids.at);
 	free(reading->tallies);
 	pm_pool_destroy(reading->pool);
 	pm_profile_destroy(reading->profile);
@@ -68,8 +73,10 @@ static struct pm_error *read_inputs(struct pm_reading *reading, const struct inp
 		if (err)
 			return err;
 	}
-	if (reading->profile->events.count)
-		return NULL;
+	struct pm_error *err = pm_reading_end_events(reading);
+	if (err || reading->profile->events.count ||
+	    (reading->sink && !reading->unselected_events.count))
+		return err;
 	return pm_error_new(PM_ERROR_NOT_FOUND, "%s: has no event %s; choose from %.*s",
 			    inputs->names[0], reading->options.event,
 			    (int)reading->unselected_events.count,
@@ -87,12 +94,14 @@ static struct pm_error *read_profile(struct pm_reading *reading, const struct in
 	PM_CLEANUP(pm_filter_deinit) struct pm_filter filter = { 0 };
 	struct pm_error *err;
 	if ((err = pm_filter_init(&filter, &reading->options)) || (err = reading_init(reading)) ||
-	    (err = read_inputs(reading, inputs)))
+	    (err = read_inputs(reading, inputs)) || reading->sink)
 		return err;
 	struct pm_profile *profile = reading->profile;
 	pm_tallies_merge(profile, reading->pool, reading->tallies, pm_pool_size(reading->pool));
 	if (!pm_out_of_memory)
 		pm_symbolize(profile, reading->pool, &reading->binaries, &reading->kernels);
+	if (!pm_out_of_memory)
+		pm_reconcile(reading);
 	if (!pm_out_of_memory && !reading->options.lossless)
 		pm_prune(profile);
 	if ((err = pm_error_settle(NULL)) ||
@@ -113,7 +122,7 @@ static struct pm_error *read_new(const struct inputs *inputs, const struct pm_re
 	*out = NULL;
 	if (!inputs->count)
 		return pm_error_new(PM_ERROR_ARGUMENT, "no input; give at least one path");
-	PM_CLEANUP(reading_deinit) struct pm_reading reading = { 0 };
+	PM_CLEANUP(reading_deinit) struct pm_reading reading = { .sink = inputs->sink };
 	struct pm_error *err = pm_options_copy(&reading.options, sizeof reading.options, options);
 	if (err || (err = pm_error_settle(read_profile(&reading, inputs))))
 		return err;
@@ -127,10 +136,18 @@ struct pm_error *pm_profile_read(const char *const *paths, size_t count,
 	return read_new(&(struct inputs){ .names = paths, .count = count }, options, out);
 }
 
+struct pm_error *pm_read_samples(const char *const *paths, size_t count,
+				 const struct pm_read_options *options,
+				 const struct pm_sample_sink *sink, struct pm_profile **out)
+{
+	return read_new(&(struct inputs){ .names = paths, .count = count, .sink = sink }, options,
+			out);
+}
+
 struct pm_error *pm_profile_read_memory(const void *bytes, size_t size,
 					const struct pm_read_options *options,
 					struct pm_profile **out)
 {
 	const char *name = "the input in memory";
-	return read_new(&(struct inputs){ &name, 1, bytes ?: "", size }, options, out);
+	return read_new(&(struct inputs){ &name, 1, bytes ?: "", size, NULL }, options, out);
 }

@@ -5,6 +5,7 @@
 #define PM_INPUT_READING_H
 
 #include "base/input.h"
+#include "input/given_ids.h"
 #include "input/labels.h"
 #include "object/binary.h"
 #include "object/kernel.h"
@@ -26,10 +27,30 @@ struct pm_census {
 	char gap[64];	       // they lie side by side, and must not share a cache line
 };
 
+struct pm_reading;
+struct pm_sample_record;
+struct pm_context;
+struct pm_spaces;
+
+// The input has been peeked at. Its caller closes it.
+typedef struct pm_error *pm_reader(struct pm_reading *reading, struct pm_input *input);
+
+// Takes the selected samples of recordings, whose stacks are then not built.
+struct pm_sample_sink {
+	void *context;
+	// Called on a worker, once for each record.
+	void (*take)(void *context, const struct pm_sample_record *sample,
+		     const struct pm_context *task, const struct pm_spaces *spaces);
+	// Reads an input that is no recording. format is NULL if perfmill does not know it.
+	struct pm_error *(*read_other)(void *context, struct pm_input *input, const char *format);
+};
+
 struct pm_reading {
 	struct pm_read_options options;
+	const struct pm_sample_sink *sink; // or NULL
 	struct pm_selection selection;
 	struct pm_labeller labeller;
+	struct pm_given_ids given_ids;
 	struct pm_profile *profile;
 	struct pm_pool *pool;
 	struct pm_tally *tallies;   // by worker
@@ -40,6 +61,7 @@ struct pm_reading {
 	struct pm_buffer unselected_events; // their names, for a message
 
 	size_t input_count;
+	bool has_unnamed_event; // some rows wait for pm_reconcile()
 
 	// The current input.
 	uint32_t input_number;
@@ -48,9 +70,6 @@ struct pm_reading {
 	PM_VECTOR(uint32_t) own_events;
 	size_t inherited_events; // how many the profile had before it
 };
-
-// The input has been peeked at. Its caller closes it.
-typedef struct pm_error *pm_reader(struct pm_reading *reading, struct pm_input *input);
 
 // Opens a file that the profile is made of, so that no output will replace it.
 struct pm_error *pm_open_input(struct pm_profile *profile, const char *path,
@@ -84,11 +103,27 @@ struct pm_error *pm_reading_check_fields(const struct pm_reading *reading, bool 
 
 // events.c
 
+#define PM_WALL_EVENT "wall"
+
+PM_FAILS struct pm_error *pm_error_no_wall(const char *name, const char *cause);
+
+// What an event without a name is called, unless another input names one.
+#define PM_WEIGHT_EVENT "weight"
+// Among several inputs, its rows have this id until pm_reconcile() gives them to the main event, or
+// the second if they have only a weight.
+#define PM_UNNAMED_EVENT (PM_NO_ID - 1)
+#define PM_UNCOUNTED_EVENT (PM_NO_ID - 2)
+
+// Whether two names stand for one event: pprof calls either of perf's clocks cpu.
+bool pm_events_are_alike(const struct pm_event *a, const struct pm_event *b);
+
 // Finds the profile's event for one of the current input's, or adds it. Call this in the input's
 // own order, from one thread at a time. Strings are interned, and the sums are 0. A name of NULL
 // says that the input does not know its event or unit.
 struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_event event,
 				      uint32_t *id);
+// Call after the last input. Adds PM_WEIGHT_EVENT if no input has named an event.
+struct pm_error *pm_reading_end_events(struct pm_reading *reading);
 // Notes an event that --event leaves out, and returns PM_NO_ID.
 uint32_t pm_reading_skip_event(struct pm_reading *reading, const char *name);
 // Fails if the input that has just been read measures something else than those before it.

@@ -3,7 +3,6 @@
 #include "object/debug_info.h"
 #include "object/embedded.h"
 #include "object/perf_map.h"
-#include "object/plt.h"
 #include "object/symtab.h"
 
 // The locations of one image.
@@ -36,6 +35,13 @@ static struct pm_text resolver_name(struct pm_binary *binary, uint64_t address)
 	return matcher.holders->name;
 }
 
+struct pm_text pm_name_of_target(struct pm_binary *binary, struct pm_plt_target *target)
+{
+	if (target && !target->name.length && target->resolver)
+		target->name = resolver_name(binary, target->resolver);
+	return target ? target->name : (struct pm_text){ 0 };
+}
+
 static void name_stubs(struct pm_queries *queries, struct pm_binary *binary)
 {
 	PM_CLEANUP(pm_plt_deinit) struct pm_plt plt = { .elf = binary->code };
@@ -43,9 +49,7 @@ static void name_stubs(struct pm_queries *queries, struct pm_binary *binary)
 		if (!pm_in_plt(binary->code, queries->addresses[i]))
 			continue;
 		struct pm_plt_target *target = pm_plt_target(&plt, queries->addresses[i]);
-		if (target && !target->name.length && target->resolver)
-			target->name = resolver_name(binary, target->resolver);
-		if (!target || !target->name.length)
+		if (!pm_name_of_target(binary, target).length)
 			continue;
 		struct pm_strings *strings = &queries->symbolizer->profile->strings;
 		struct pm_line *line = queries->locations[i]->lines;
@@ -53,6 +57,14 @@ static void name_stubs(struct pm_queries *queries, struct pm_binary *binary)
 		line->symbol = pm_intern_format(strings, "%s@plt", line->symbol);
 		line->function = pm_intern_format(strings, "%s@plt", line->function);
 	}
+}
+
+bool pm_name_from_symbols(struct pm_queries *queries, struct pm_binary *binary)
+{
+	bool has_symbols = pm_binary_offer_symbols(binary, &queries->matcher);
+	pm_queries_take_names(queries);
+	name_stubs(queries, binary);
+	return has_symbols;
 }
 
 static bool all_named(const struct task *task)
@@ -63,8 +75,7 @@ static bool all_named(const struct task *task)
 	return true;
 }
 
-// The kernel and its modules are loaded with a shift. Other files say where their offsets go.
-static bool find_shift(const struct pm_image *image, const struct pm_elf *elf, uint64_t *shift)
+bool pm_find_shift(const struct pm_image *image, const struct pm_elf *elf, uint64_t *shift)
 {
 	*shift = -image->key.anchor;
 	uint64_t anchor = 0;
@@ -75,6 +86,15 @@ static bool find_shift(const struct pm_image *image, const struct pm_elf *elf, u
 	return found;
 }
 
+// perf lists no id for a library that only ever calls, but whoever reads our output needs one.
+static void note_build_id(struct work *work, struct pm_image *image, const struct pm_binary *binary)
+{
+	char id[PM_BUILD_ID_TEXT_SIZE];
+	if (!image->key.build_id.size && binary && binary->code)
+		image->object.build_id = pm_intern(&work->symbolizer.profile->strings,
+						   pm_build_id_text(&binary->code->build_id, id));
+}
+
 static enum pm_object_status answer_from_elf(struct work *work, const struct task *task,
 					     struct pm_binary *binary)
 {
@@ -82,21 +102,14 @@ static enum pm_object_status answer_from_elf(struct work *work, const struct tas
 	bool in_kernel = pm_image_in_kernel(task->image);
 	uint64_t shift;
 	PM_CLEANUP(pm_queries_deinit) struct pm_queries queries = { 0 };
-	if (!find_shift(task->image, debug, &shift) ||
+	if (!pm_find_shift(task->image, debug, &shift) ||
 	    !pm_queries_init(&queries, &work->symbolizer, task->locations, task->count,
 			     in_kernel ? NULL : binary->code, shift))
 		return PM_OBJECT_NO_SYMBOLS;
 	task->image->object.file =
 		pm_intern(&work->symbolizer.profile->strings, binary->code->path);
-	if (!task->image->key.build_id.size) {
-		char id[PM_BUILD_ID_TEXT_SIZE];
-		task->image->object.build_id =
-			pm_intern(&work->symbolizer.profile->strings,
-				  pm_build_id_text(&binary->code->build_id, id));
-	}
-	bool has_symbols = pm_binary_offer_symbols(binary, &queries.matcher);
-	pm_queries_take_names(&queries);
-	name_stubs(&queries, binary);
+	note_build_id(work, task->image, binary);
+	bool has_symbols = pm_name_from_symbols(&queries, binary);
 	// A module's debug info would need relocating.
 	if (pm_elf_debug_section(debug, "info") && debug->header.e_type != ET_REL &&
 	    (!wants_lines(work) || pm_debug_info_answer(&queries, debug)))
@@ -180,6 +193,15 @@ static enum pm_object_status answer(struct work *work, const struct task *task)
 	}
 }
 
+static enum pm_object_status only_identify(struct work *work, struct pm_image *image)
+{
+	bool is_elf = image->key.kind == PM_IMAGE_FILE || image->key.kind == PM_IMAGE_VDSO;
+	if (is_elf && !*image->object.build_id && !image->embedded.excludes_binary &&
+	    work->symbolizer.profile->layout != PM_AS_CONVERTER)
+		note_build_id(work, image, pm_binary_of(work->binaries, image));
+	return PM_OBJECT_NO_SYMBOLS;
+}
+
 static void run_task(void *context, size_t index)
 {
 	struct work *work = context;
@@ -189,7 +211,7 @@ static void run_task(void *context, size_t index)
 	task->image->symbolized = work->symbolizer.profile->symbols != PM_SYMBOLS_NONE;
 	task->image->object.status =
 		work->symbolizer.profile->symbols == PM_SYMBOLS_NONE
-			? PM_OBJECT_NO_SYMBOLS
+			? only_identify(work, task->image)
 			: pm_embedded_answer(&work->symbolizer, task->locations, task->count,
 					     answer(work, task));
 	pm_binary_release(work->binaries, task->image);

@@ -14,6 +14,8 @@
 
 #include <sys/types.h>
 
+#define PM_CHECKSUM_SIZE 16
+
 // One function's part in a location.
 struct pm_line {
 	const char *function; // demangled
@@ -85,6 +87,16 @@ struct pm_image_entry {
 	struct pm_image *image;
 };
 
+// A source file's MD5 sum in an image's debug info. Each such file also has an entry with a sum of
+// all zeros.
+struct pm_checksum {
+	struct pm_checksum_key {
+		const struct pm_image *image;
+		uint64_t file; // the hash of its path
+		uint8_t sum[PM_CHECKSUM_SIZE];
+	} key;
+};
+
 struct pm_assessment {
 	struct pm_trust trust; // first, as callers hold a pointer to it
 	PM_VECTOR(struct pm_stop) stops;
@@ -93,7 +105,7 @@ struct pm_assessment {
 
 struct pm_profile {
 	struct pm_strings strings;
-	pthread_mutex_t lock; // for arena and warnings
+	pthread_mutex_t lock; // for arena, warnings and checksums
 	struct pm_arena arena;
 
 	struct pm_summary summary;
@@ -102,11 +114,13 @@ struct pm_profile {
 	bool has_time_label;
 	PM_VECTOR(struct pm_file_id) inputs;
 	PM_VECTOR(const char *) warnings;
+	struct pm_read_options places; // only threads, and those that say where binaries are
+	PM_TABLE(struct pm_checksum) checksums;
 	PM_VECTOR(struct pm_event) events;
-	size_t default_event;	     // as the first input has it
-	bool first_event_is_unknown; // it is from folded stacks alone
-	bool is_comparison;	     // from pm_diff: event 0 is the base, and event 1 the new side
-	bool is_wall; // a row is an interval that starts at its time and lasts its period
+	size_t default_event; // as the first input has it
+	bool is_verbatim;     // one pprof file, which is to be written again as it is
+	bool is_comparison;   // from pm_diff: event 0 is the base, and event 1 the new side
+	bool is_wall;	      // a row is an interval that starts at its time and lasts its period
 	bool from_other_recorder; // not perf: it unwinds by itself, and has other options
 	// What only pprof has. Strings are NULL where not given.
 	PM_VECTOR(const char *) comments;
@@ -140,6 +154,11 @@ static inline void pm_profile_drop(struct pm_profile **slot)
 // Zeroed memory that lives as long as the profile.
 void *pm_profile_alloc(struct pm_profile *profile, size_t size);
 PM_PRINTF(2) void pm_profile_warn(struct pm_profile *profile, const char *format, ...);
+// sum may be NULL, for all zeros.
+struct pm_checksum_key pm_checksum_key(const struct pm_image *image, const char *file,
+				       const uint8_t *sum);
+void pm_profile_add_checksum(struct pm_profile *profile, const struct pm_image *image,
+			     const char *file, const uint8_t *sum);
 // The image with this key, added if new. NULL if memory ran out.
 struct pm_image *pm_profile_image(struct pm_profile *profile, const struct pm_image_key *key,
 				  const struct pm_source *source, int32_t pid);
@@ -151,6 +170,17 @@ bool pm_profile_show_image(struct pm_profile *profile, struct pm_location *locat
 void pm_profile_index_runs(struct pm_profile *profile);
 // Adds up the events and objects, and puts the warnings in order.
 void pm_profile_total(struct pm_profile *profile);
+
+static inline void pm_add_wrapping(int64_t *sum, uint64_t amount)
+{
+	*sum = (int64_t)((uint64_t)*sum + amount);
+}
+
+static inline void pm_event_add_row(struct pm_event *event, const struct pm_row *row)
+{
+	pm_add_wrapping(&event->samples, row->count);
+	pm_add_wrapping(&event->period, row->period);
+}
 
 static inline uint64_t pm_row_weight(const struct pm_row *row, enum pm_weight weight)
 {
