@@ -160,8 +160,7 @@ void pm_profile_total(struct pm_profile *profile)
 	PM_EACH(row, &profile->rows) {
 		pm_event_add_row(&profile->events.at[row->key.event], row);
 		uint32_t image = pm_leaf(profile, row->key.stack)->image->id;
-		struct pm_object *object = &profile->images.at[image].image->object;
-		object->samples = (int64_t)((uint64_t)object->samples + row->count);
+		pm_add_wrapping(&profile->images.at[image].image->object.samples, row->count);
 	}
 	uint32_t previous = PM_NO_ID;
 	PM_EACH(location, &profile->locations) {
