@@ -96,7 +96,6 @@ static void adopt_event(struct pm_diff *diff, const struct pm_compared_run *run,
 					 .pprof_type = pm_empty,
 					 .pprof_count_type = pm_empty };
 	diff->first_name = pm_intern(strings, name);
-	diff->comparison.profile->first_event_is_unknown = run->profile->first_event_is_unknown;
 }
 
 static struct pm_error *choose_event(struct pm_diff *diff, struct pm_compared_run *run,
@@ -104,9 +103,9 @@ static struct pm_error *choose_event(struct pm_diff *diff, struct pm_compared_ru
 {
 	const struct pm_event *events = run->profile->events.at;
 	run->event = pm_profile_main_event(run->profile);
-	bool is_unknown = diff->comparison.profile->first_event_is_unknown;
-	if (!diff->first_name ||
-	    (is_unknown != run->profile->first_event_is_unknown && may_share_unit(diff, run))) {
+	bool is_unknown = pm_event_is_unknown(diff->comparison.profile->events.at);
+	if (!diff->first_name || (is_unknown != pm_event_is_unknown(run->profile->events.at) &&
+				  may_share_unit(diff, run))) {
 		if (!diff->first_name || is_unknown)
 			adopt_event(diff, run, name);
 		return NULL;

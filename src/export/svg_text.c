@@ -137,7 +137,7 @@ static const char *with_loss(struct pm_flame *flame, const char *text, int64_t s
 const char *pm_svg_trust(struct pm_flame *flame, const struct pm_profile *profile)
 {
 	const struct pm_trust *trust = pm_profile_trust(profile, PM_TRUST_MAIN_EVENT);
-	const char *text = profile->first_event_is_unknown
+	const char *text = pm_event_is_unknown(profile->events.at)
 				   ? "From folded stacks"
 				   : pm_intern_format(&flame->strings,
 						      "%" PRId64 " samples%s, %" PRIu64 " lost",

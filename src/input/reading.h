@@ -105,10 +105,8 @@ struct pm_error *pm_reading_check_fields(const struct pm_reading *reading, bool 
 
 PM_FAILS struct pm_error *pm_error_no_wall(const char *name, const char *cause);
 
-// What an event without a name is called, unless another input names one.
-#define PM_WEIGHT_EVENT "weight"
-// Among several inputs, its rows have this id until pm_reconcile() gives them to the main event, or
-// the second if they have only a weight.
+// Among several inputs, the rows of an event without a name have this id until pm_reconcile() gives
+// them to the main event, or the second if they have only a weight.
 #define PM_UNNAMED_EVENT (PM_NO_ID - 1)
 #define PM_UNCOUNTED_EVENT (PM_NO_ID - 2)
 
