@@ -1,10 +1,13 @@
 """Built inputs for the converter's rules that its own corpus does not reach."""
 
+import subprocess
+
 import pytest
 
 from support import pprof
+from support.environment import BUILD
 from support.inputs import Input
-from support.perf_event import Event
+from support.perf_event import CPU_CLOCK, Event
 from support.pprof_builder import field
 from support.scenes import PID, A, B, app
 
@@ -72,6 +75,18 @@ def test_a_process_that_cannot_be_written_is_one_error(stored, tmp_path):
             (tmp_path / f"out.{pid}.pb").mkdir()
     line = stored(recording).error("convert", "--group-by-pid", "-j", 4, "-o", tmp_path / "out.pb")
     assert "out.120.pb: " in line
+
+
+def test_the_drop_ins_file_adds_up_with_its_recording(stored, tmp_path):
+    recording = app(CPU_CLOCK)
+    recording.sample(PID, [A], period=1000)
+    recording.lost(3, pid=PID)
+    source, path = stored(recording), tmp_path / "converted"
+    command = [BUILD / "compat" / "perf_to_profile", "-i", source.path, "-o", path]
+    subprocess.run(command, check=True)
+    assert source.top(path)["unit"] == "nanoseconds"
+    assert source.folded(path) == {"app;[a]": 1, "[a]": 1, "[lost]": 3}
+    assert source.folded("--lost-frames")["app;[lost]"] == 3
 
 
 def proto(*samples, name="cycles"):

@@ -1,5 +1,7 @@
 """Folded stacks: `comm;root;...;leaf WEIGHT`."""
 
+import gzip
+
 import pytest
 from support.perf_event import Event
 from support.scenes import PID, A, B, C, app
@@ -60,3 +62,8 @@ def test_the_first_event_with_samples_is_taken_and_the_others_are_named(stored):
     done = stored(recording).run("convert", "-f", "folded")
     assert done.stdout == b"app;[a] 1\n"
     assert "second" in done.stderr
+
+
+def test_a_name_that_ends_in_gz_is_compressed(with_names, tmp_path):
+    with_names(["main"]).run("convert", "-f", "folded", "-o", tmp_path / "out.gz")
+    assert gzip.decompress((tmp_path / "out.gz").read_bytes()) == b"app;main 1\n"

@@ -112,6 +112,15 @@ def test_events_stay_apart(format_name, stored):
     assert copy.totals() == [("cycles", 1, 10), ("cpu-clock", 2, 50)]
 
 
+@pytest.mark.parametrize("format_name", FORMATS)
+@pytest.mark.parametrize("path", ["/my dir/a b", "/opt/d (deleted)", "/opt/d (1).so", "/opt/d;e 1"])
+def test_awkward_paths_survive(path, format_name, stored):
+    recording = app()
+    recording.mmap(PID, UNMAPPED, 0x1000, path)
+    recording.sample(PID, [UNMAPPED + 4, A])
+    assert_survives(stored(recording), format_name)
+
+
 def test_script_cuts_times_and_names_every_thread(stored):
     copy = through(stored(random_recording(0)), "script").info()
     assert (copy["first_sample_ns"], copy["last_sample_ns"]) == (1_000_000, 99_000_000)

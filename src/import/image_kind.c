@@ -22,6 +22,7 @@ enum pm_image_kind pm_kind_by_path(const char *path)
 		{ "\\[anon*]", PM_IMAGE_JIT },
 		{ "\\[heap]", PM_IMAGE_JIT },
 		{ "\\[stack*]", PM_IMAGE_JIT },
+		{ "\\[lost]", PM_IMAGE_DATA },
 		{ "jit-*.dump", PM_IMAGE_JITDUMP },
 		{ "\\[*]", PM_IMAGE_MODULE },
 		{ "*.ko", PM_IMAGE_MODULE },

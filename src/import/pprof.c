@@ -2,6 +2,7 @@
 #include "base/sort.h"
 #include "import/formats.h"
 #include "import/pprof_tables.h"
+#include "profile/event_names.h"
 
 // Protobuf itself stops at 2 GiB.
 #define MAX_SIZE (2048 * PM_MIB)
@@ -68,6 +69,9 @@ static struct pm_error *add_column(struct import *import, struct type type, stru
 				  .pprof_type =
 					  *type.name ? type.name : pm_intern(strings, "value"),
 				  .pprof_count_type = count.name };
+	// perf_data_converter calls every unit a count.
+	if (length < strlen(type.name) && pm_is_cpu_clock(event.name) && !import->file.as_it_is)
+		event.unit = pm_intern(strings, "nanoseconds");
 	const char *wanted = reading->selection.event;
 	if (wanted && strcmp(wanted, type.name) != 0 && strcmp(wanted, event.name) != 0 &&
 	    !pm_event_is_variant(event.name, wanted)) {

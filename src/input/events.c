@@ -79,16 +79,13 @@ struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_even
 	event.pprof_count_type = event.pprof_count_type ?: pm_empty;
 	*id = find_inherited(reading, &event);
 	if (*id == PM_NO_ID) {
-
 		*id = (uint32_t)profile->events.count;
 		if (!pm_push(&profile->events, event))
 			return pm_error_memory();
 	} else {
 		struct pm_event *known = &profile->events.at[*id];
-
 		if (known->unit != event.unit)
 			return mismatched_units(reading, &event, known);
-
 		known->interval = known->interval == event.interval ? event.interval : 0;
 	}
 	return pm_push(&reading->own_events, *id) ? NULL : pm_error_memory();

@@ -133,6 +133,8 @@ bool pm_profile_show_image(struct pm_profile *profile, struct pm_location *locat
 	struct pm_line line = { .symbol = pm_empty, .file = pm_empty };
 	if (locations->image->key.kind == PM_IMAGE_KSYMBOL)
 		line.function = line.symbol = path;
+	else if (locations->image->key.kind == PM_IMAGE_DATA && *path == '[')
+		line.function = path;
 	else
 		line.function = pm_intern_format(&profile->strings, "[%s]", pm_base_name(path));
 	for (size_t i = 0; i < count; i++) {
