@@ -30,20 +30,4 @@ void pm_firefox_tables_flush(struct pm_firefox_tables *tables, struct pm_printer
 // A number, or null for PM_NO_ID.
 void pm_firefox_print_id(struct pm_printer *printer, uint32_t id);
 
-// Prints a comma and a JSON member that is an array. The last argument prints the item at index.
-// NOLINTBEGIN(bugprone-macro-parentheses): index is declared here
-#define PM_PRINT_COLUMN(printer, name, index, length, ...)          \
-	do {                                                        \
-		pm_print(printer, ",");                             \
-		pm_print_json_string(printer, name);                \
-		pm_print(printer, ":[");                            \
-		for (size_t index = 0; index < (length); index++) { \
-			if (index)                                  \
-				pm_print(printer, ",");             \
-			__VA_ARGS__;                                \
-		}                                                   \
-		pm_print(printer, "]");                             \
-	} while (0)
-// NOLINTEND(bugprone-macro-parentheses)
-
 #endif

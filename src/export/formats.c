@@ -1,5 +1,7 @@
 #include "export/formats.h"
 
+#include "analysis/source.h"
+
 static const struct entry {
 	struct pm_format format;
 	pm_export_function *export;
@@ -112,6 +114,8 @@ struct pm_error *pm_profile_write(const struct pm_profile *profile, const char *
 	if ((err = pm_options_copy(&chosen, sizeof chosen, options)) ||
 	    (err = pm_format_find(chosen.format, path, &format)) ||
 	    (err = check_process(&chosen, format)) || (err = pm_check_not_input(profile, path)) ||
+	    (err = pm_source_files_check(
+		     &(struct pm_source_files){ .folders = chosen.source_dirs })) ||
 	    (err = pm_output_open(&output, path)))
 		return err;
 	((const struct entry *)format)->export(profile, &chosen, &output);

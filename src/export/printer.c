@@ -140,7 +140,9 @@ void pm_print_json_string(struct pm_printer *printer, const char *text)
 	pm_print(printer, "\"");
 	const char *plain = text;
 	for (; *text; text++) {
-		size_t size = pm_control_size(text) ?: *text == '"' || *text == '\\';
+		bool is_special =
+			*text == '"' || *text == '\\' || (*text == '<' && printer->in_markup);
+		size_t size = pm_control_size(text) ?: is_special;
 		if (!size)
 			continue;
 		pm_print_bytes(printer, plain, (size_t)(text - plain));

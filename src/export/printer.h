@@ -10,6 +10,7 @@
 struct pm_printer {
 	struct pm_output *output;
 	struct pm_gzip *gzip; // or NULL
+	bool in_markup;	      // JSON strings also escape "<", so that none can end a script element
 	size_t count;
 	char text[PM_PRINTER_SIZE];
 };
@@ -52,5 +53,21 @@ void pm_print_hex(struct pm_printer *printer, uint64_t number);
 void pm_print_millionths(struct pm_printer *printer, int64_t number, unsigned width);
 // In quotes, with all control characters escaped. The text is valid UTF-8.
 void pm_print_json_string(struct pm_printer *printer, const char *text);
+
+// Prints a comma and a JSON member that is an array. The last argument prints the item at index.
+// NOLINTBEGIN(bugprone-macro-parentheses): index is declared here
+#define PM_PRINT_COLUMN(printer, name, index, length, ...)          \
+	do {                                                        \
+		pm_print(printer, ",");                             \
+		pm_print_json_string(printer, name);                \
+		pm_print(printer, ":[");                            \
+		for (size_t index = 0; index < (length); index++) { \
+			if (index)                                  \
+				pm_print(printer, ",");             \
+			__VA_ARGS__;                                \
+		}                                                   \
+		pm_print(printer, "]");                             \
+	} while (0)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif
