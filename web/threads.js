@@ -1,0 +1,78 @@
+// Threads, alone and by name: what the picker and the timeline offer.
+
+/**
+ * @typedef {object} Track
+ * @property {string} key for the address bar; empty for all threads
+ * @property {string} label
+ * @property {number[]} threads
+ * @property {number} weight over the whole recording
+ * @property {Track[]} children by weight; none if there would be only one
+ */
+
+class Threads {
+	/** @param {Facts} facts */
+	constructor({ threads }) {
+		this.table = threads;
+		this.count = threads.name.length;
+		this.nameKeys = threads.name.map((name) => encodeURIComponent(name) || "/");
+		this.keys = this.nameKeys.map((key, i) => `${key}/${threads.pid[i]}/${threads.tid[i]}`);
+		/** The names of different programs mean more than those of one program's threads. */
+		this.areDistinct = new Set(threads.name).size > 1 && new Set(threads.pid).size > 1;
+		this.tracks = memo((/** @type {Measure} */ measure) => this.makeTracks(measure));
+		this.chosen = memo((/** @type {string} */ keys) => this.choose(keys));
+	}
+
+	/** @param {number} thread */
+	labelOf(thread) {
+		const { name, pid, tid } = this.table;
+		const number = tid[thread] < 0 ? pid[thread] : tid[thread];
+		return `${name[thread] || "[unnamed]"}${number < 0 ? "" : ` ${number}`}`;
+	}
+
+	/**
+	 * @param {Measure} measure
+	 * @returns {Track} that of all threads, with a child for each name
+	 */
+	makeTracks(measure) {
+		const weights = new Float64Array(this.count);
+		for (const { samples, weights: column } of profile.base ? [profile.base, measure] : [measure])
+			for (let i = 0; i < column.length; i++) weights[samples.thread[i]] += Math.abs(column[i]);
+
+		/** @type {Map<string, Track[]>} */
+		const byName = new Map();
+		weights.forEach((weight, thread) => {
+			if (!weight) return;
+			const [key, label] = [this.keys[thread], this.labelOf(thread)];
+			const namesakes = byName.get(this.nameKeys[thread]) ?? [];
+			namesakes.push({ key, label, threads: [thread], weight, children: [] });
+			byName.set(this.nameKeys[thread], namesakes);
+		});
+		const names = [...byName].map(([key, tracks]) => {
+			if (tracks.length === 1) return { ...tracks[0], key };
+			const name = this.table.name[tracks[0].threads[0]] || "[unnamed]";
+			return joinTracks(key, `${name} ×${tracks.length}`, tracks);
+		});
+		if (names.length === 1) return { ...names[0], key: "" };
+		return joinTracks("", "All threads", names);
+	}
+
+	/** @param {string} keys of tracks, separated by commas */
+	choose(keys) {
+		const wanted = new Set(keys.split(","));
+		const chosen = Uint8Array.from(this.keys, (key, i) =>
+			Number(wanted.has(key) || wanted.has(this.nameKeys[i])),
+		);
+		return chosen.includes(1) ? chosen : chosen.fill(1);
+	}
+}
+
+/** @type {(key: string, label: string, children: Track[]) => Track} */
+function joinTracks(key, label, children) {
+	return {
+		key,
+		label,
+		threads: children.flatMap((child) => child.threads),
+		weight: children.reduce((sum, child) => sum + child.weight, 0),
+		children: children.sort((a, b) => b.weight - a.weight),
+	};
+}
