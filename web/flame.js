@@ -5,7 +5,13 @@ const NARROWEST_FRAME = 0.75;
 // Going up costs a step for each stack in each row, so such rows are laid out only as needed.
 const INVERTED_ROWS_AHEAD = 40;
 
-/** @typedef {{call: Call, x: number, width: number}} Frame */
+/**
+ * @typedef {object} Frame
+ * @property {Call} call
+ * @property {number} x
+ * @property {number} width
+ * @property {Call[]} [crowd] siblings that are too narrow to tell apart; call is the largest
+ */
 
 /**
  * @param {Call} zoomed
@@ -22,14 +28,20 @@ function layOutFlame(zoomed, width, rowLimit) {
 	rows.reverse();
 	const scale = width / zoomed.size;
 	while (rows.length < rowLimit) {
+		/** @type {Frame[]} */
 		const row = [];
 		for (const frame of rows[rows.length - 1]) {
-			let x = frame.x;
-			for (const call of frame.call.children) {
-				if (call.size * scale < NARROWEST_FRAME) break;
-				row.push({ call, x, width: call.size * scale });
-				x += call.size * scale;
+			if (frame.crowd) continue;
+			const { children } = frame.call;
+			let [x, i] = [frame.x, 0];
+			for (; i < children.length && children[i].size * scale >= NARROWEST_FRAME; i++) {
+				row.push({ call: children[i], x, width: children[i].size * scale });
+				x += children[i].size * scale;
 			}
+			// Left out, the rest would look like the parent's own work.
+			const crowd = children.slice(i).filter((call) => call.size);
+			const rest = crowd.reduce((sum, call) => sum + call.size * scale, 0);
+			if (rest >= NARROWEST_FRAME) row.push({ call: crowd[0], x, width: rest, crowd });
 		}
 		if (!row.length) break;
 		rows.push(row);
@@ -40,6 +52,17 @@ function layOutFlame(zoomed, width, rowLimit) {
 /** @param {Call} call */
 function zoomKey(call) {
 	return call.path.map(functionKey).join(".");
+}
+
+/** @param {Frame} frame */
+function describeFrame({ call, crowd }) {
+	if (!crowd) return describeFunction(call.fn, call, call.inlined);
+	const total = crowd.reduce((sum, member) => sum + member.total, 0);
+	const share = formatShare(total, call.tree.weights.whole);
+	return [
+		element("b", "", `${formatCount(crowd.length, "narrow frame")}, ${share} in all`),
+		element("div", "path", "The trees list them."),
+	];
 }
 
 class FlameView {
@@ -67,7 +90,7 @@ class FlameView {
 		this.canvas.addEventListener("mouseleave", () => this.leave());
 		this.canvas.addEventListener("click", (event) => {
 			const frame = this.frameAt(event);
-			if (frame && event.detail < 2) this.zoomTo(frame.call);
+			if (frame && event.detail < 2) this.zoomTo((frame.crowd && frame.call.parent) || frame.call);
 		});
 	}
 
@@ -108,7 +131,7 @@ class FlameView {
 		this.outline.hidden = false;
 		this.outline.style.translate = `${frame.x}px ${frame.call.depth * FRAME_HEIGHT}px`;
 		this.outline.style.width = `${Math.max(frame.width - 1, 2)}px`;
-		showTooltip(event, ...describeFunction(frame.call.fn, frame.call, frame.call.inlined));
+		showTooltip(event, ...describeFrame(frame));
 	}
 
 	leave() {
@@ -127,7 +150,7 @@ class FlameView {
 	moveTo(call) {
 		if (!call?.size) return;
 		this.cursor = call.path;
-		const isDrawn = this.rows[call.depth]?.some((frame) => frame.call === call);
+		const isDrawn = this.rows[call.depth]?.some((frame) => frame.call === call && !frame.crowd);
 		const zoom = isDrawn ? state.zoom : zoomKey(call);
 		update({ zoom, function: functionKey(call.fn) }, "detail");
 		reveal(this.element, call.depth * FRAME_HEIGHT, (call.depth + 1) * FRAME_HEIGHT);

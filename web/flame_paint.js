@@ -1,7 +1,7 @@
 // Paints the frames of a flame graph and their names.
 
 const LABEL_MARGIN = 4;
-const NARROWEST_LABEL = 22;
+const NARROWEST_LABEL = 16;
 
 /** Measuring each label would take longer than all the painting. @type {Map<string, number>} */
 const characterWidths = new Map();
@@ -27,7 +27,8 @@ function fitLabel(context, fn, room) {
 	const scopes = short.split("::");
 	const forms = [nameOf(fn), short, scopes.slice(-2).join("::"), scopes[scopes.length - 1]];
 	const whole = forms.find((form) => fittingStart(context, form, room) === form);
-	return whole || `${fittingStart(context, forms[forms.length - 1], room - 9)}…`;
+	const start = whole ? "" : fittingStart(context, forms[forms.length - 1], room - 9);
+	return whole || (start.length > 1 ? `${start}…` : "");
 }
 
 /** @param {Call} call */
@@ -56,9 +57,18 @@ function paintFlame(context, rows, top, height, zoomed, cursor) {
 	const snap = (x) => Math.round(x * devicePixelRatio) / devicePixelRatio;
 	const first = Math.max(0, Math.floor(top / FRAME_HEIGHT));
 	for (const row of rows.slice(first, Math.ceil((top + height) / FRAME_HEIGHT))) {
-		for (const { call, x, width } of row) {
+		for (const { call, x, width, crowd } of row) {
 			const [left, y] = [snap(x), snap(call.depth * FRAME_HEIGHT - top)];
 			const shown = Math.max(snap(x + width) - left - (width > 3 ? 1 : 0.4), 0.6);
+			if (crowd) {
+				context.fillStyle = marks && crowd.some(({ fn }) => marks[fn]) ? match : dimmed;
+				context.fillRect(left, y, shown, FRAME_HEIGHT - 1);
+				const label = `${GROUPED.format(crowd.length)} more`;
+				context.fillStyle = faint;
+				if (fittingStart(context, label, width - 2 * LABEL_MARGIN) === label)
+					context.fillText(label, left + LABEL_MARGIN, y + FRAME_HEIGHT / 2);
+				continue;
+			}
 			const isDimmed = marks && !marks[call.fn];
 			context.globalAlpha = call.depth < zoomed.depth ? 0.5 : 1;
 			context.fillStyle = isDimmed ? dimmed : marks ? match : frameColor(call);

@@ -135,7 +135,10 @@ class Timeline {
 		const rows = this.rows.slice(first, first + Math.ceil(height / trackHeight) + 1);
 		const measure = currentMeasure();
 		const { from, to } = shownSpan();
-		const count = Math.ceil(width / 2);
+		// Few samples get wider steps, unless they have a length of their own.
+		const sampled = firstSampleFrom(measure.samples, to) - firstSampleFrom(measure.samples, from);
+		const wanted = measure.unit === "nanoseconds" ? Infinity : sampled / 4;
+		const count = Math.ceil(clamp(wanted, width / 8, width / 2));
 		const step = (to - from) / count;
 		const chosen = profile.threads.chosen(state.threads);
 		const context = prepareCanvas(this.canvas, width, height);

@@ -35,10 +35,13 @@ function completeShare() {
 
 /** A few words for the top of the page, and whether they are bad news. */
 function trustHeadline() {
-	const { samples, complete, suspect, lost, gaps, warnings } = profile.facts.trust;
+	const { samples, complete, unverified, stackless, suspect, lost, gaps, warnings } =
+		profile.facts.trust;
 	const nameless = gaps.samples.reduce((most, count) => Math.max(most, count), 0);
 	const parts = [formatCount(samples, "sample")];
-	if (completeShare()) parts.push(`${completeShare()} of stacks complete`);
+	const verb = unverified > stackless ? "seem" : "are";
+	if (suspect > samples / 20) parts.push(`${formatShare(suspect, samples)} of stacks stray`);
+	else if (completeShare()) parts.push(`${completeShare()} of stacks ${verb} complete`);
 	if (lost) parts.push(`${GROUPED.format(lost)} lost`);
 	const isPoor = Math.max(samples - complete, suspect, lost, nameless) > Math.abs(samples) / 20;
 	return { text: parts.join(" · "), isPoor: isPoor || warnings.length > 0 };
@@ -52,7 +55,10 @@ function stacksCard() {
 	const tiles = [
 		[GROUPED.format(trust.samples), "samples"],
 		[GROUPED.format(trust.lost), "lost"],
-		[completeShare() || "–", "of stacks complete"],
+		[
+			completeShare() || "–",
+			`of stacks ${trust.unverified > trust.stackless ? "seem" : "are"} complete`,
+		],
 		...(trust.stitched ? [[formatShare(trust.stitched, trust.samples), "stitched"]] : []),
 		...(trust.throttled ? [[GROUPED.format(trust.throttled), "times throttled"]] : []),
 	].map(([figure, caption]) => element("div", "", element("b", "", figure), caption));
