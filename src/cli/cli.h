@@ -33,8 +33,9 @@ struct command {
 	const struct option_group *const *options;
 	// Otherwise no input means perf.data.
 	bool has_no_default_input;
-	// Whatever is not exactly one of its options goes to the inputs, as does "--" and the rest.
-	bool passes_options_on;
+	// If set, an option that is not exactly one of its own goes to the inputs, with the next
+	// argument if this says so. So does everything from "--" or a plain argument on.
+	bool (*passes_value_on)(const char *option);
 	void (*print_more_help)(void); // may be NULL
 	const char *examples;
 	enum exit_status (*run)(struct request *request);

@@ -1,16 +1,9 @@
-#include "cli/options.h"
+#include "cli/convert.h"
+
 #include "cli/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-struct conversion {
-	struct request request;
-	int root;
-	const char *title, **source_dirs;
-	bool source, marks, addresses, group_by_pid;
-};
 
 #define OWN(member) offsetof(struct conversion, member)
 
@@ -24,12 +17,19 @@ static const struct option_spec output_options[] = {
 	  "start folded stacks with comm, comm-PID or comm-PID/TID" },
 	{ "addresses", 0, FLAG, OWN(addresses), NULL,
 	  "show the addresses of folded frames that have no name" },
-	{ "title", 0, TEXT, OWN(title), "TEXT", "the heading of a page or flame graph" },
-	{ "source", 0, FLAG, OWN(source), NULL, "put the sampled source files into the page" },
-	{ "source-dir", 0, LIST, OWN(source_dirs), "DIR",
-	  "also look here for those; may be repeated" },
 	{ 0 },
 };
+
+const struct option_group page_options = { NULL,
+					   (const struct option_spec[]){
+						   { "title", 0, TEXT, OWN(title), "TEXT",
+						     "the heading of a page or flame graph" },
+						   { "source", 0, FLAG, OWN(source), NULL,
+						     "put the sampled source files into the page" },
+						   { "source-dir", 0, LIST, OWN(source_dirs), "DIR",
+						     "also look here for those; may be repeated" },
+						   { 0 },
+					   } };
 
 static const struct option_spec label_options[] = {
 	{ "labels", 0, TEXT, IN_REQUEST(read.labels), "NAME,...",
@@ -45,34 +45,38 @@ static const struct option_spec label_options[] = {
 	{ 0 },
 };
 
-static enum exit_status convert(struct request *request)
+enum exit_status choose_output(struct conversion *own)
 {
-	const struct conversion *own = (void *)request;
-	const struct pm_format *format;
+	const struct request *request = &own->request;
 	enum exit_status status =
-		report_error(pm_format_find(request->format, request->output, &format));
+		report_error(pm_format_find(request->format, request->output, &own->format));
 	if (status)
 		return status;
-	char usual[64];
-	snprintf(usual, sizeof usual, "profile%s", format->endings[0]);
-	const char *output = request->output ?: format->text ? "-" : usual;
-	if (strcmp(output, "-") == 0 && !format->text && isatty(STDOUT_FILENO)) {
+	const struct pm_format *format = own->format;
+	snprintf(own->usual, sizeof own->usual, "profile%s", format->endings[0]);
+	own->output = request->output ?: format->text ? "-" : own->usual;
+	bool to_stdout = strcmp(own->output, "-") == 0;
+	if (to_stdout && !format->text && isatty(STDOUT_FILENO)) {
 		put_line(stderr,
 			 "perfmill: standard output: is a terminal, and %s is binary; use -o %s",
-			 format->name, usual);
+			 format->name, own->usual);
 		return WRONG_USAGE;
 	}
-
-	if (own->group_by_pid && (strcmp(output, "-") == 0 || strcmp(format->name, "pprof") != 0)) {
+	if (own->group_by_pid && (to_stdout || strcmp(format->name, "pprof") != 0)) {
 		put_line(stderr, "perfmill: --group-by-pid: writes pprof files; use -o NAME.pb.gz");
 		return WRONG_USAGE;
 	}
+	return DONE;
+}
 
+enum exit_status write_output(struct conversion *own, struct pm_profile **profile)
+{
+	struct request *request = &own->request;
+	const struct pm_format *format = own->format;
 	request->read.layout = own->group_by_pid ? PM_BY_PROCESS : PM_BY_OBJECT;
 	request->read.keep_threads |= own->root != PM_ROOT_COMM;
 	request->read.timeline = format->timeline;
 	request->read.lossless = strcmp(format->name, "pprof") == 0;
-	OWNED_PROFILE profile = NULL;
 	const struct pm_write_options options = {
 		.size = sizeof options,
 		.format = format->name,
@@ -84,16 +88,24 @@ static enum exit_status convert(struct request *request)
 		.source = own->source,
 		.source_dirs = own->source_dirs,
 	};
-	if ((status = load_profile(request, &profile)) ||
-	    (status = report_error(own->group_by_pid
-					   ? pm_profile_write_processes(profile, output, &options)
-					   : pm_profile_write(profile, output, &options))))
-		return status;
-	report_profile(request, profile, !format->all_events,
-		       output != usual	   ? NULL
-		       : own->group_by_pid ? "profile.PID.pb.gz"
-					   : usual);
-	return DONE;
+	return load_profile(request, profile)
+		       ?: report_error(own->group_by_pid
+					       ? pm_profile_write_processes(*profile, own->output,
+									    &options)
+					       : pm_profile_write(*profile, own->output, &options));
+}
+
+static enum exit_status convert(struct request *request)
+{
+	struct conversion *own = (void *)request;
+	OWNED_PROFILE profile = NULL;
+	enum exit_status status = choose_output(own) ?: write_output(own, &profile);
+	if (!status)
+		report_profile(request, profile, !own->format->all_events,
+			       own->output != own->usual ? NULL
+			       : own->group_by_pid	 ? "profile.PID.pb.gz"
+							 : own->usual);
+	return status;
 }
 
 static void print_formats(void)
@@ -109,10 +121,10 @@ const struct command convert_command = {
 	.arguments = "[INPUT...] [-o OUT] [-f FORMAT] [OPTION...]",
 	.purpose = "write recordings as a pprof or Firefox profile, or as text",
 	.request_size = sizeof(struct conversion),
-	.options =
-		GROUPS(&(const struct option_group){ "Options", output_options }, &general_options,
-		       &(const struct option_group){ "Labels and processes", label_options },
-		       &selection_options, &symbol_options),
+	.options = GROUPS(&(const struct option_group){ "Options", output_options }, &page_options,
+			  &general_options,
+			  &(const struct option_group){ "Labels and processes", label_options },
+			  &selection_options, &symbol_options),
 	.print_more_help = print_formats,
 	.examples =
 		"  perfmill convert                      perf.data to profile.pb.gz\n"

@@ -172,9 +172,11 @@ static bool is_own(const struct parser *parser, const char *argument)
 static bool take_arguments(struct parser *parser, int argc, char **argv)
 {
 	while (optind < argc) {
-		if (parser->command->passes_options_on && !is_own(parser, argv[optind])) {
-			if (strcmp(argv[optind], "--") == 0)
+		if (parser->command->passes_value_on && !is_own(parser, argv[optind])) {
+			if (argv[optind][0] != '-' || strcmp(argv[optind], "--") == 0)
 				break;
+			if (parser->command->passes_value_on(argv[optind]) && optind + 1 < argc)
+				parser->inputs = append(parser->inputs, argv[optind++]);
 			parser->inputs = append(parser->inputs, argv[optind++]);
 			continue;
 		}
