@@ -10,9 +10,9 @@ const { mouse, keyboard } = page;
 const session = await page.context().newCDPSession(page);
 const results = {};
 
-async function threadMilliseconds() {
+async function cpuMilliseconds(clock = "ThreadTime") {
 	const { metrics } = await session.send("Performance.getMetrics");
-	return 1000 * metrics.find(({ name }) => name === "ThreadTime").value;
+	return 1000 * metrics.find(({ name }) => name === clock).value;
 }
 
 /** From an input event of this type to the end of the frame that follows it. */
@@ -24,10 +24,10 @@ async function measure(name, type, act) {
 			addEventListener(awaited, finish, { once: true, capture: true });
 		});
 	}, type);
-	const before = await threadMilliseconds();
+	const before = await cpuMilliseconds();
 	await act();
 	const elapsed = await page.evaluate(() => window.answered);
-	results[name] = { elapsed, cpu: (await threadMilliseconds()) - before };
+	results[name] = { elapsed, cpu: (await cpuMilliseconds()) - before };
 }
 
 const press = (name, key) => measure(name, "keydown", () => keyboard.press(key));
@@ -64,7 +64,7 @@ await session.send("Performance.enable");
 await page.waitForFunction(() => performance.getEntriesByName("drawn").length);
 results["first draw"] = {
 	elapsed: await page.evaluate(() => performance.getEntriesByName("drawn")[0].startTime),
-	cpu: await threadMilliseconds(),
+	cpu: await cpuMilliseconds("ProcessTime"),
 };
 
 await click("zoom, with callers and callees", "#flame canvas", 0.02, 50);

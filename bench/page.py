@@ -3,7 +3,8 @@
     python3 -m bench.page [--only WORKLOAD...]
 
 Each figure is a median, and each run a new Chromium without a GPU. "Elapsed" runs from the input
-event to the end of the next frame. "CPU" is the page's main thread, and changes less under load.
+event to the end of the next frame. "CPU" changes less under load: it is the page's main thread or,
+for the first draw, its whole process.
 """
 
 import json

@@ -1,6 +1,10 @@
 // Adds samples up over equal steps of time, and lets the user select time.
 
 const CATEGORY_COUNT = 4;
+// Keeps a sample on the edge of a step from falling into the one before.
+const ROUNDING = 1e-9;
+
+/** @typedef {Float64Array[]} Bins by row; each by step, then category */
 
 /**
  * A sample that stands for a length of time is spread over it, which an interval of --wall needs
@@ -9,7 +13,7 @@ const CATEGORY_COUNT = 4;
  * @param {Int32Array} rowOfThread -1 for those to leave out
  * @param {number} rowCount
  * @param {{from: number, step: number, count: number}} steps
- * @returns {Float64Array[]} by row; each by step, then category
+ * @returns {Bins}
  */
 function binSamples({ samples, weights, unit }, rowOfThread, rowCount, { from, step, count }) {
 	const { time, period, stack, thread } = samples;
@@ -20,35 +24,36 @@ function binSamples({ samples, weights, unit }, rowOfThread, rowCount, { from, s
 	const bins = new Float64Array(rowCount * rowSize);
 	// Where the whole steps of a long sample begin and end, so that its length costs nothing.
 	const changes = new Float64Array(bins.length);
+	/** @type {(base: number, start: number, length: number, weight: number) => void} */
+	const spread = (base, start, length, weight) => {
+		const low = Math.max(start, 0);
+		const high = Math.min(start + length, count);
+		const first = base + Math.floor(low) * CATEGORY_COUNT;
+		const last = base + Math.floor(high) * CATEGORY_COUNT;
+		const rate = weight / length;
+		bins[first] -= rate * (low % 1);
+		bins[last] += rate * (high % 1);
+		changes[first] += rate;
+		changes[last] -= rate;
+	};
+	const [perTick, perNanosecond] = [1 / step, hasLength ? 1 / (1000 * step) : 0];
 	const end = firstSampleFrom(samples, from + count * step);
 	for (let i = isWall ? samples.untimed : firstSampleFrom(samples, from); i < end; i++) {
 		const row = rowOfThread[thread[i]];
 		if (row < 0) continue;
 		const base = row * rowSize + category[stack[i]];
-		const weight = Math.abs(weights[i]);
-		const start = (time[i] - from) / step;
-		const length = hasLength ? Math.max(period[i], 0) / (1000 * step) : 0;
-		if (start + length <= 0 && start < 0) continue;
-		const low = Math.max(start, 0);
-		const high = Math.min(start + length, count);
-		const first = low | 0;
-		const last = high | 0;
-		if (first === last && start >= 0) {
-			bins[base + first * CATEGORY_COUNT] += weight;
-			continue;
-		}
-		const rate = weight / length;
-		bins[base + first * CATEGORY_COUNT] -= rate * (low - first);
-		bins[base + last * CATEGORY_COUNT] += rate * (high - last);
-		changes[base + first * CATEGORY_COUNT] += rate;
-		changes[base + last * CATEGORY_COUNT] -= rate;
+		const start = (time[i] - from) * perTick + ROUNDING;
+		const length = period[i] * perNanosecond;
+		if (start >= 0 && start + length < (start | 0) + 1)
+			bins[base + (start | 0) * CATEGORY_COUNT] += Math.abs(weights[i]);
+		else if (start + length > 0) spread(base, start, length, Math.abs(weights[i]));
 	}
 	return Array.from({ length: rowCount }, (_, row) => {
 		const start = row * rowSize;
 		for (let i = start; i < start + count * CATEGORY_COUNT; i++) {
 			changes[i + CATEGORY_COUNT] += changes[i];
 			bins[i] += changes[i];
-			if (bins[i] < 1e-4) bins[i] = 0; // what rounding leaves
+			if (bins[i] < (hasLength ? 1 : 0)) bins[i] = 0; // what rounding leaves
 		}
 		return bins.subarray(start, start + count * CATEGORY_COUNT);
 	});

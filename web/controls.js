@@ -1,7 +1,7 @@
 // The pickers, buttons and keys around the views.
 
 // A longer list makes the picker slow. The timeline has them all.
-const MOST_THREAD_OPTIONS = 500;
+const MOST_THREAD_OPTIONS = 200;
 
 /** @param {string} id */
 const selectById = (id) => /** @type {HTMLSelectElement} */ (byId(id));
@@ -12,8 +12,8 @@ const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 function pageTitle() {
 	const { title, summary, isComparison } = profile.facts;
 	const program = summary.command.match(/ -- (.+)/s)?.[1];
-	const busiest = profile.threads.tracks(profile.defaultMeasure);
-	const name = profile.facts.threads.name[busiest.threads[0]];
+	const all = profile.threads.tracks(currentMeasure());
+	const name = profile.facts.threads.name[(all.children[0] ?? all).threads[0]];
 	return title || program || summary.command || name || (isComparison ? "Comparison" : "Profile");
 }
 

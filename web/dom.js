@@ -45,11 +45,14 @@ const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
  * @param {number} height
  */
 function prepareCanvas(canvas, width, height) {
-	canvas.width = Math.round(width * devicePixelRatio);
-	canvas.height = Math.round(height * devicePixelRatio);
+	const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+	// Setting even the same size allocates the pixels again.
+	if (canvas.width !== across) canvas.width = across;
+	if (canvas.height !== down) canvas.height = down;
 	canvas.style.width = `${width}px`;
 	canvas.style.height = `${height}px`;
 	const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+	context.reset();
 	context.scale(devicePixelRatio, devicePixelRatio);
 	context.font = `11px ${cssValue("sans")}`;
 	context.textBaseline = "middle";

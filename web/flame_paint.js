@@ -53,8 +53,8 @@ function paintFlame(context, rows, top, height, zoomed, cursor) {
 	const [text, faint, dimmed, match, accent] = ["ink", "faint", "dimmed", "match", "accent"].map(
 		cssValue,
 	);
-	/** @param {number} x */
-	const snap = (x) => Math.round(x * devicePixelRatio) / devicePixelRatio;
+	const density = devicePixelRatio;
+	/** @param {number} x */ const snap = (x) => Math.round(x * density) / density;
 	const first = Math.max(0, Math.floor(top / FRAME_HEIGHT));
 	for (const row of rows.slice(first, Math.ceil((top + height) / FRAME_HEIGHT))) {
 		for (const { call, x, width, crowd } of row) {

@@ -41,14 +41,15 @@ function render() {
 
 async function start() {
 	await loadProfile();
-	const follow = () => {
-		readAddress();
-		render();
-	};
+
+	readAddress();
 	setUpControls();
 	byId("app").hidden = false;
-	follow();
-	addEventListener("popstate", follow);
+	render();
+	addEventListener("popstate", () => {
+		readAddress();
+		render();
+	});
 	DARK_PREFERRED.addEventListener("change", render);
 	byId(state.view).focus();
 	performance.mark("drawn");

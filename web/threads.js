@@ -18,6 +18,7 @@ class Threads {
 		this.keys = this.nameKeys.map((key, i) => `${key}/${threads.pid[i]}/${threads.tid[i]}`);
 		/** The names of different programs mean more than those of one program's threads. */
 		this.areDistinct = new Set(threads.name).size > 1 && new Set(threads.pid).size > 1;
+		this.labels = this.keys.map((_, thread) => this.labelOf(thread));
 		this.tracks = memo((/** @type {Measure} */ measure) => this.makeTracks(measure));
 		this.chosen = memo((/** @type {string} */ keys) => this.choose(keys));
 	}
@@ -35,14 +36,14 @@ class Threads {
 	 */
 	makeTracks(measure) {
 		const weights = new Float64Array(this.count);
-		for (const { samples, weights: column } of profile.base ? [profile.base, measure] : [measure])
-			for (let i = 0; i < column.length; i++) weights[samples.thread[i]] += Math.abs(column[i]);
+		weighThreads(measure, weights);
+		if (profile.base) weighThreads(profile.base, weights);
 
 		/** @type {Map<string, Track[]>} */
 		const byName = new Map();
 		weights.forEach((weight, thread) => {
 			if (!weight) return;
-			const [key, label] = [this.keys[thread], this.labelOf(thread)];
+			const [key, label] = [this.keys[thread], this.labels[thread]];
 			const namesakes = byName.get(this.nameKeys[thread]) ?? [];
 			namesakes.push({ key, label, threads: [thread], weight, children: [] });
 			byName.set(this.nameKeys[thread], namesakes);
@@ -59,11 +60,16 @@ class Threads {
 	/** @param {string} keys of tracks, separated by commas */
 	choose(keys) {
 		const wanted = new Set(keys.split(","));
-		const chosen = Uint8Array.from(this.keys, (key, i) =>
-			Number(wanted.has(key) || wanted.has(this.nameKeys[i])),
-		);
+		const chosen = new Uint8Array(this.count);
+		for (let i = 0; keys && i < this.count; i++)
+			chosen[i] = Number(wanted.has(this.keys[i]) || wanted.has(this.nameKeys[i]));
 		return chosen.includes(1) ? chosen : chosen.fill(1);
 	}
+}
+
+/** @type {(measure: Measure, sums: Float64Array) => void} */
+function weighThreads({ samples: { thread }, weights }, sums) {
+	for (let i = 0; i < weights.length; i++) sums[thread[i]] += Math.abs(weights[i]);
 }
 
 /** @type {(key: string, label: string, children: Track[]) => Track} */

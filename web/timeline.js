@@ -21,14 +21,15 @@ function listTracks(all, opened) {
 
 /**
  * One pass over the samples serves all tracks: each goes to its innermost one, and those add up.
- * @param {Measure} measure
  * @param {TrackRow[]} rows
- * @param {{from: number, step: number, count: number}} steps
+ * @param {number} count of steps
  */
-function binTracks(measure, rows, steps) {
+function binTracks(rows, count) {
+	const { from, to } = shownSpan();
+	const steps = { from, step: (to - from) / count, count };
 	const rowOfThread = new Int32Array(profile.threads.count).fill(-1);
 	rows.forEach(({ track }, row) => track.threads.forEach((thread) => (rowOfThread[thread] = row)));
-	const bins = binSamples(measure, rowOfThread, rows.length, steps);
+	const bins = binSamples(currentMeasure(), rowOfThread, rows.length, steps);
 	for (let row = rows.length; row--;) {
 		const sum = bins[rows.findIndex((other) => other === rows[row].parent)];
 		for (let i = 0; sum && i < sum.length; i++) sum[i] += bins[row][i];
@@ -82,8 +83,11 @@ class Timeline {
 	/** The keys of names whose threads show. It is replaced on each change. @type {Set<string>} */
 	opened = new Set();
 	list = memo(listTracks);
-	/** @type {(...inputs: unknown[]) => void} */
-	paintFor = memo(() => this.paint());
+	bins = memo(
+		/** @type {(rows: TrackRow[], first: number, end: number, count: number, span: string) => Bins} */
+		(rows, first, end, count) => binTracks(rows.slice(first, end), count),
+	);
+	/** @type {(...inputs: unknown[]) => void} */ paintFor = memo(() => this.paint());
 	drawn = redrawOnResize(this.element, () => this.render());
 
 	constructor() {
@@ -132,7 +136,8 @@ class Timeline {
 		const height = Math.min(clientHeight, this.content.offsetHeight);
 		const width = Math.max(clientWidth - LABEL_WIDTH, 1);
 		const first = Math.max(0, Math.floor(scrollTop / trackHeight));
-		const rows = this.rows.slice(first, first + Math.ceil(height / trackHeight) + 1);
+		const end = first + Math.ceil(height / trackHeight) + 1;
+		const rows = this.rows.slice(first, end);
 		const measure = currentMeasure();
 		const { from, to } = shownSpan();
 		// Few samples get wider steps, unless they have a length of their own.
@@ -142,15 +147,16 @@ class Timeline {
 		const step = (to - from) / count;
 		const chosen = profile.threads.chosen(state.threads);
 		const context = prepareCanvas(this.canvas, width, height);
+		const grid = cssValue("grid");
 		this.labels.replaceChildren();
-		binTracks(measure, rows, { from, step, count }).forEach((bins, i) => {
+		this.bins(this.rows, first, end, count, state.span).forEach((bins, i) => {
 			const top = RULER_HEIGHT + (first + i) * trackHeight - scrollTop;
 			context.globalAlpha = rows[i].track.threads.some((thread) => chosen[thread]) ? 1 : 0.3;
 			// A track of time is full when at least one CPU is busy.
 			const leastScale = measure.unit === "nanoseconds" ? step * 1000 : 0;
 			paintTrack(context, bins, leastScale, { top: top + 2, width, height: trackHeight - 3 });
 			context.globalAlpha = 1;
-			context.fillStyle = cssValue("grid");
+			context.fillStyle = grid;
 			context.fillRect(0, top + trackHeight - 1, width, 1);
 			this.labels.append(this.makeLabel(rows[i], top - RULER_HEIGHT));
 		});
