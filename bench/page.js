@@ -42,7 +42,8 @@ async function pointAt(selector, across, down = 10) {
 
 async function click(name, ...place) {
 	await pointAt(...place);
-	await measure(name, "mousedown", () => Promise.all([mouse.down(), mouse.up()]));
+	await mouse.down();
+await measure(name, "click", () => mouse.up());
 }
 
 async function drag(name, selector) {

@@ -11,9 +11,7 @@ static bool is_own(const struct pm_reading *reading, size_t id)
 
 static bool is_cpu_time(const struct pm_event *event)
 {
-	return strcmp(event->unit, "nanoseconds") == 0 &&
-	       (pm_starts_with(event->name, "cpu-clock") ||
-		pm_starts_with(event->name, "task-clock"));
+	return strcmp(event->unit, "nanoseconds") == 0 && pm_is_cpu_clock(event->name);
 }
 
 bool pm_events_are_alike(const struct pm_event *a, const struct pm_event *b)
@@ -27,14 +25,10 @@ static uint32_t find_inherited(const struct pm_reading *reading, const struct pm
 {
 	const struct pm_profile *profile = reading->profile;
 	uint32_t alike = PM_NO_ID;
-	if (!event->name && reading->inherited_events)
-		return (uint32_t)profile->default_event;
 	for (uint32_t id = (uint32_t)reading->inherited_events; id--;) {
 		const struct pm_event *known = &profile->events.at[id];
-		bool same = known->name == event->name,
-		     unknown = !id && profile->first_event_is_unknown;
-		if ((same || unknown || pm_events_are_alike(known, event)) &&
-		    !is_own(reading, id) &&
+		bool same = known->name == event->name;
+		if ((same || pm_events_are_alike(known, event)) && !is_own(reading, id) &&
 		    (same || alike == PM_NO_ID || profile->events.at[alike].name != event->name))
 			alike = id;
 	}
@@ -58,35 +52,57 @@ struct pm_error *pm_error_no_wall(const char *name, const char *cause)
 		name, cause);
 }
 
+static struct pm_event named_weight(struct pm_profile *profile, struct pm_event event)
+{
+	event.name = pm_intern(&profile->strings, PM_WEIGHT_EVENT);
+	event.unit = pm_intern(&profile->strings, "count");
+	return event;
+}
+
 struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_event event,
 				      uint32_t *id)
 {
 	struct pm_profile *profile = reading->profile;
-	bool is_wall = event.name && strcmp(event.name, PM_WALL_EVENT) == 0;
+	bool is_wall = event.name && strcmp(event.name, PM_WALL_EVENT) == 0 &&
+		       strcmp(event.unit, "nanoseconds") == 0;
 	if (reading->options.wall && !is_wall)
 		return pm_error_no_wall(reading->source->name,
 					"it does not say when its threads stop");
 	profile->is_wall |= is_wall;
+	if (!event.name && reading->input_count > 1) {
+		reading->has_unnamed_event = true;
+		*id = PM_UNNAMED_EVENT;
+		return NULL;
+	}
+	event = event.name ? event : named_weight(profile, event);
 	event.pprof_type = event.pprof_type ?: pm_empty;
 	event.pprof_count_type = event.pprof_count_type ?: pm_empty;
 	*id = find_inherited(reading, &event);
 	if (*id == PM_NO_ID) {
-		profile->first_event_is_unknown |= !event.name;
-		event.unit = event.name ? event.unit : pm_intern(&profile->strings, "count");
-		event.name = event.name ?: pm_intern(&profile->strings, "weight");
 		*id = (uint32_t)profile->events.count;
 		if (!pm_push(&profile->events, event))
 			return pm_error_memory();
-	} else if (event.name) {
+	} else {
 		struct pm_event *known = &profile->events.at[*id];
-		if (!*id && profile->first_event_is_unknown)
-			*known = event;
 		if (known->unit != event.unit)
 			return mismatched_units(reading, &event, known);
-		profile->first_event_is_unknown = false;
 		known->interval = known->interval == event.interval ? event.interval : 0;
 	}
 	return pm_push(&reading->own_events, *id) ? NULL : pm_error_memory();
+}
+
+struct pm_error *pm_reading_end_events(struct pm_reading *reading)
+{
+	const char *wanted = reading->selection.event;
+	if (!reading->has_unnamed_event || reading->profile->events.count)
+		return NULL;
+	if (wanted && strcmp(wanted, PM_WEIGHT_EVENT) != 0) {
+		pm_reading_skip_event(reading, PM_WEIGHT_EVENT);
+		return NULL;
+	}
+	uint32_t id;
+	struct pm_event event = { .call_graph = PM_CALL_GRAPH_GIVEN };
+	return pm_reading_add_event(reading, named_weight(reading->profile, event), &id);
 }
 
 uint32_t pm_reading_skip_event(struct pm_reading *reading, const char *name)

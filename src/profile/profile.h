@@ -10,6 +10,7 @@
 #define PM_PROFILE_PROFILE_H
 
 #include "base/intern.h"
+#include "profile/event_names.h"
 #include "profile/image.h"
 
 #include <sys/types.h>
@@ -111,16 +112,17 @@ struct pm_profile {
 	struct pm_summary summary;
 	enum pm_symbols symbols;
 	enum pm_layout layout;
+	unsigned workers; // how many threads read it, and so may write it
 	bool has_time_label;
 	PM_VECTOR(struct pm_file_id) inputs;
 	PM_VECTOR(const char *) warnings;
-	struct pm_read_options places; // only those that say where binaries are
+	struct pm_read_options places; // only threads, and those that say where binaries are
 	PM_TABLE(struct pm_checksum) checksums;
 	PM_VECTOR(struct pm_event) events;
-	size_t default_event;	     // as the first input has it
-	bool first_event_is_unknown; // it is from folded stacks alone
-	bool is_comparison;	     // from pm_diff: event 0 is the base, and event 1 the new side
-	bool is_wall; // a row is an interval that starts at its time and lasts its period
+	size_t default_event; // as the first input has it
+	bool is_verbatim;     // one pprof file, which is to be written again as it is
+	bool is_comparison;   // from pm_diff: event 0 is the base, and event 1 the new side
+	bool is_wall;	      // a row is an interval that starts at its time and lasts its period
 	bool from_other_recorder; // not perf: it unwinds by itself, and has other options
 	// What only pprof has. Strings are NULL where not given.
 	PM_VECTOR(const char *) comments;
@@ -170,6 +172,17 @@ bool pm_profile_show_image(struct pm_profile *profile, struct pm_location *locat
 void pm_profile_index_runs(struct pm_profile *profile);
 // Adds up the events and objects, and puts the warnings in order.
 void pm_profile_total(struct pm_profile *profile);
+
+static inline void pm_add_wrapping(int64_t *sum, uint64_t amount)
+{
+	*sum = (int64_t)((uint64_t)*sum + amount);
+}
+
+static inline void pm_event_add_row(struct pm_event *event, const struct pm_row *row)
+{
+	pm_add_wrapping(&event->samples, row->count);
+	pm_add_wrapping(&event->period, row->period);
+}
 
 static inline uint64_t pm_row_weight(const struct pm_row *row, enum pm_weight weight)
 {
