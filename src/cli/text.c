@@ -42,15 +42,21 @@ void put_line(FILE *to, const char *format, ...)
 	putc('\n', to);
 }
 
-// Moves past one character of valid UTF-8, and returns the columns that put_range() gives it.
-static size_t take_character(const unsigned char **at)
+wchar_t take_code(const unsigned char **at)
 {
-	static locale_t utf8;
 	wchar_t code = *(*at)++;
 	if (code >= 0xc0)
 		code &= 0x7f >> __builtin_clz(~((unsigned)code << 24));
 	while (code && (**at & 0xc0) == 0x80 && code < 0x10000)
 		code = code << 6 | (*(*at)++ & 0x3f);
+	return code;
+}
+
+// Moves past one character, and returns the columns that put_range() gives it.
+static size_t take_character(const unsigned char **at)
+{
+	static locale_t utf8;
+	wchar_t code = take_code(at);
 	if (code < 0xa0)
 		return code < ' ' || code >= 0x7f ? strlen("\\xNN") : 1;
 	utf8 = utf8 ?: newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
@@ -138,21 +144,31 @@ struct figures figures_for(int64_t whole, const char *unit)
 	return (struct figures){ whole, unit, width > least ? width : least };
 }
 
+const char *format_share(int64_t part, int64_t whole, char text[PM_WEIGHT_TEXT_SIZE])
+{
+	double exact = whole ? 100.0 * (double)part / (double)whole : 0;
+	if (exact > 0 && exact < 0.05)
+		return "<0.1%";
+	snprintf(text, PM_WEIGHT_TEXT_SIZE, "%.1f%%", percent(part, whole));
+	return text;
+}
+
+enum style heat_of(int64_t part, int64_t whole)
+{
+	double share = percent(part, whole);
+	return share >= HOT_PERCENT ? RED : share >= WARM_PERCENT ? YELLOW : PLAIN;
+}
+
 void put_figure(const struct figures *figures, int64_t weight)
 {
 	char text[PM_WEIGHT_TEXT_SIZE];
-	double share = percent(weight, figures->whole);
 	if (!weight) {
 		printf("%*s", figures->width + PERCENT_WIDTH, "");
 		return;
 	}
 	printf("%*s ", figures->width, pm_weight_text(weight, figures->unit, text));
-	put_style(share >= HOT_PERCENT ? RED : share >= WARM_PERCENT ? YELLOW : PLAIN);
-	double exact = figures->whole ? 100.0 * (double)weight / (double)figures->whole : 0;
-	if (exact > 0 && exact < 0.05)
-		fputs(" <0.1%", stdout);
-	else
-		printf("%5.1f%%", share);
+	put_style(heat_of(weight, figures->whole));
+	printf("%6s", format_share(weight, figures->whole, text));
 	put_style(PLAIN);
 	fputs("  ", stdout);
 }
@@ -168,17 +184,23 @@ size_t room_after(const struct figures *figures, size_t count)
 	return !width ? 0 : width > taken ? width - taken : 1;
 }
 
-void put_total(const struct pm_profile *profile, const char *event, const struct figures *figures)
+void describe_total(FILE *to, const struct pm_profile *profile, const char *event,
+		    const struct figures *figures)
 {
 	char text[PM_WEIGHT_TEXT_SIZE];
-	put_text(stdout, event);
-	printf(": %s", pm_weight_text(figures->whole, figures->unit, text));
+	put_text(to, event);
+	fprintf(to, ": %s", pm_weight_text(figures->whole, figures->unit, text));
 	if (!strchr(text, ' ') && strcmp(figures->unit, "count") != 0) {
-		putchar(' ');
-		put_text(stdout, figures->unit);
+		putc(' ', to);
+		put_text(to, figures->unit);
 	}
-	fputs(" in all", stdout);
+	fputs(" in all", to);
 	int64_t duration = (int64_t)pm_profile_summary(profile)->duration_ns;
 	if (duration)
-		printf(", over %s", pm_weight_text(duration, "nanoseconds", text));
+		fprintf(to, ", over %s", pm_weight_text(duration, "nanoseconds", text));
+}
+
+void put_total(const struct pm_profile *profile, const char *event, const struct figures *figures)
+{
+	describe_total(stdout, profile, event, figures);
 }
