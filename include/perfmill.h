@@ -340,7 +340,7 @@ struct pm_top_options {
 struct pm_top_row {
 	const char *name;
 	const char *object; // its path, or empty
-	const char *file;   // by line or file, else empty
+	const char *file;   // by function, line or file; else empty
 	uint32_t line;	    // by line
 	int32_t pid, tid;   // by thread with pm_read_options.keep_threads, else -1
 	int64_t self;	    // weight as the innermost frame

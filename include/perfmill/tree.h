@@ -48,7 +48,8 @@ enum pm_match {
 	PM_MATCH_HERE,
 };
 
-// The tree borrows from the profile: destroy it first. Nodes live as long as their tree.
+// The tree borrows from the profile: destroy it first. Nodes live as long as their tree, and their
+// strings as long as the profile.
 struct pm_error *pm_call_tree_create(const struct pm_profile *profile,
 				     const struct pm_call_tree_options *options,
 				     struct pm_call_tree **out);
@@ -64,6 +65,9 @@ struct pm_error *pm_call_tree_children(struct pm_call_tree *tree, const struct p
 // Looks for text in names and files, whatever its case, and returns the weight of the stacks that
 // have it. Empty text matches nothing.
 int64_t pm_call_tree_search(struct pm_call_tree *tree, const char *text);
+// The same for exactly one function, and for only one of its lines unless line is 0.
+int64_t pm_call_tree_search_function(struct pm_call_tree *tree, const char *name,
+				     const char *object, uint32_t line);
 enum pm_match pm_call_tree_match(const struct pm_call_tree *tree, const struct pm_call_node *node);
 
 #endif

@@ -239,12 +239,10 @@ static bool any_matches(const struct pm_call_tree *tree, uint32_t first, uint32_
 	return first < end;
 }
 
-int64_t pm_call_tree_search(struct pm_call_tree *tree, const char *text)
+// Finds the stacks with the frames that match, and returns their weight.
+static int64_t mark_stacks(struct pm_call_tree *tree)
 {
-	bool *matches = tree->frame_matches, *beyond = tree->found_beyond;
-	PM_EACH(frame, &tree->all.frames.distinct)
-		*matches++ = *text &&
-			     (strcasestr(frame->key.name, text) || strcasestr(frame->file, text));
+	bool *beyond = tree->found_beyond;
 	memset(beyond, 0, tree->all.stacks.count);
 	const struct pm_weighed_stack *stacks = tree->all.stacks.at;
 	uint64_t weight = 0;
@@ -260,6 +258,26 @@ int64_t pm_call_tree_search(struct pm_call_tree *tree, const char *text)
 			beyond[up] = true;
 	}
 	return (int64_t)weight;
+}
+
+int64_t pm_call_tree_search(struct pm_call_tree *tree, const char *text)
+{
+	bool *matches = tree->frame_matches;
+	PM_EACH(frame, &tree->all.frames.distinct)
+		*matches++ = *text &&
+			     (strcasestr(frame->key.name, text) || strcasestr(frame->file, text));
+	return mark_stacks(tree);
+}
+
+int64_t pm_call_tree_search_function(struct pm_call_tree *tree, const char *name,
+				     const char *object, uint32_t line)
+{
+	bool *matches = tree->frame_matches;
+	PM_EACH(frame, &tree->all.frames.distinct)
+		*matches++ = (!line || frame->key.line == line) &&
+			     strcmp(frame->key.name, name) == 0 &&
+			     strcmp(frame->key.object, object) == 0;
+	return mark_stacks(tree);
 }
 
 enum pm_match pm_call_tree_match(const struct pm_call_tree *tree, const struct pm_call_node *node)

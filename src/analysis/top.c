@@ -5,6 +5,7 @@
 
 struct group {
 	struct pm_frame_key key;
+	const char *file;
 };
 
 struct ranking {
@@ -25,13 +26,18 @@ static uint32_t group_of(void *context, const struct pm_location *location,
 	struct grouping *grouping = context;
 	const struct pm_frames *frames = &grouping->frames;
 	uint32_t start = frames->starts[location - grouping->profile->locations.at];
-	struct pm_frame_key key =
-		frames->distinct.at[frames->ids.at[start + (line - location->lines)]].key;
+	const struct pm_shown_frame *frame =
+		&frames->distinct.at[frames->ids.at[start + (line - location->lines)]];
+	struct pm_frame_key key = frame->key;
 	if (grouping->by == PM_TOP_FILE && *line->file)
 		key.name = key.file = line->file;
 	else if (grouping->by >= PM_TOP_FILE && *key.object)
 		key.name = key.object;
-	return pm_table_id(&grouping->groups, key);
+	uint32_t id = pm_table_id(&grouping->groups, key);
+	if (id < grouping->groups.count)
+		grouping->groups.at[id].file =
+			grouping->by == PM_TOP_FUNCTION ? frame->file : key.file;
+	return id;
 }
 
 static void rank_frames(struct ranking *ranking, const struct pm_profile *profile,
@@ -46,8 +52,9 @@ static void rank_frames(struct ranking *ranking, const struct pm_profile *profil
 		const struct pm_frame_key *key = &grouping.groups.at[i].key;
 		if (shares[i].total || shares[i].self)
 			pm_push(&ranking->rows,
-				(struct pm_top_row){ key->name, key->object, key->file, key->line,
-						     -1, -1, (int64_t)shares[i].self,
+				(struct pm_top_row){ key->name, key->object,
+						     grouping.groups.at[i].file, key->line, -1, -1,
+						     (int64_t)shares[i].self,
 						     (int64_t)shares[i].total });
 	}
 	pm_table_deinit(&grouping.groups);
