@@ -37,7 +37,9 @@ static struct pm_error *read_content(struct pm_reading *reading, struct pm_input
 	for (const struct format *format = formats; format < formats + PM_COUNT(formats);
 	     format++) {
 		reading->format = format->name;
-		if (!format->detect(start))
+		bool is_empty_text = format->read == pm_folded_read && !pm_left(&start) &&
+				     pm_is_named_as_text(input->name);
+		if (!is_empty_text && !format->detect(start))
 			continue;
 		if (!format->has_maps && sink)
 			return sink->read_other(sink->context, input, format->name);
@@ -46,19 +48,16 @@ static struct pm_error *read_content(struct pm_reading *reading, struct pm_input
 				PM_ERROR_UNSUPPORTED,
 				"%s: is %s, which lacks each process's maps; give a recording, or use perfmill convert --labels pid",
 				input->name, format->name);
-		return format->read(reading, input);
+		err = format->read(reading, input);
+		if (!format->has_maps)
+			pm_given_ids_check(&reading->given_ids, reading->profile, input->name);
+		return err;
 	}
 	if (!pm_left(&start))
 		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: is empty; record it again",
 				    input->name);
 	return sink ? sink->read_other(sink->context, input, NULL)
 		    : pm_error_unknown_format(input->name);
-}
-
-static bool is_directory(const char *path)
-{
-	struct stat status;
-	return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 static struct pm_error *import(struct pm_reading *reading, struct pm_input *input,
@@ -78,20 +77,10 @@ static struct pm_error *import(struct pm_reading *reading, struct pm_input *inpu
 
 struct pm_error *pm_import(struct pm_reading *reading, const char *path)
 {
-	struct pm_profile *profile = reading->profile;
-	const char *directory = is_directory(path)
-					? pm_intern_bytes(&profile->strings, path, strlen(path))
-					: pm_empty;
-	PM_AUTO_FREE char *file = pm_sprintf("%s%s", path, *directory ? "/data" : "");
-	if (!file)
-		return pm_error_memory();
-	if (*directory && !pm_is_regular_file(file))
-		return pm_error_new(
-			PM_ERROR_UNSUPPORTED,
-			"%s: is a directory, but not one that perf record wrote; name the recordings in it",
-			path);
+	const char *directory;
 	PM_CLEANUP(pm_input_close) struct pm_input input;
-	return pm_open_input(profile, file, &input) ?: import(reading, &input, directory);
+	return pm_open_named_input(reading->profile, path, &input, &directory)
+		       ?: import(reading, &input, directory);
 }
 
 struct pm_error *pm_import_memory(struct pm_reading *reading, const char *name, const void *bytes,

@@ -10,8 +10,8 @@ static void scan_deinit(struct pm_scan *scan)
 	pm_batches_deinit(&scan->batches);
 	for (size_t i = 0; scan->workers && i < pm_pool_size(scan->shared.reading->pool); i++)
 		pm_worker_deinit(&scan->workers[i]);
-	free(scan->workers);
-	free(scan->losses.list.at);
+	pm_free(scan->workers);
+	pm_free(scan->losses.list.at);
 	pm_table_deinit(&scan->batch.totals.table);
 	pm_table_deinit(&scan->totals.table);
 	pm_files_deinit(&scan->files);
@@ -74,10 +74,8 @@ static void warn_of_unused_ids(const struct pm_scan *scan, struct pm_profile *pr
 				  (pm_is_kernel_path(path) && pm_is_kernel_path(listed->key));
 		}
 		if (!settled)
-			pm_profile_warn(
-				profile,
-				"%s: never maps %s, so its --build-id is not used; see perfmill info",
-				scan->shared.metadata.source->name, listed->key);
+			pm_warn_of_unused_id(profile, scan->shared.metadata.source->name,
+					     listed->key);
 	}
 }
 
@@ -101,10 +99,12 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 {
 	struct pm_profile *profile = reading->profile;
 	PM_CLEANUP(pm_stitcher_deinit) struct pm_stitcher stitcher = { 0 };
+	PM_CLEANUP(pm_wall_deinit) struct pm_wall wall = { 0 };
 	PM_CLEANUP(scan_deinit)
 	struct pm_scan scan = {
 		.shared.reading = reading,
 		.shared.stitcher = reading->options.stitch ? &stitcher : NULL,
+		.shared.wall = reading->options.wall ? &wall : NULL,
 		.shared.history.files = &scan.files,
 		.files = { .profile = profile,
 			   .finder = &reading->finder,
@@ -114,13 +114,13 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 		.workers = PM_NEW(struct pm_worker, pm_pool_size(reading->pool)),
 	};
 	struct pm_source *source = reading->source;
-	if (!scan.workers)
+	if (!scan.workers ||
+	    (scan.shared.wall && !pm_wall_init(&wall, pm_pool_size(reading->pool))))
 		return pm_error_memory();
 	pm_metadata_init(&scan.shared.metadata, &profile->strings, source);
+	pm_metadata_give_build_ids(&scan.shared.metadata, &reading->given_ids);
 	struct pm_error *err =
-		pm_metadata_give_build_ids(&scan.shared.metadata, reading->options.build_ids)
-			?: pm_container_open(&scan.container, input, &scan.shared.metadata,
-					     profile);
+		pm_container_open(&scan.container, input, &scan.shared.metadata, profile);
 	if (err)
 		return err;
 	source->saved_unix_ns = saved_time(&scan.container);
@@ -128,8 +128,12 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 		return err;
 	if (!scan.shared.metadata.attrs.list.count)
 		return pm_error_damaged(source->name, "it lists no events");
-	pm_stitcher_finish(&stitcher, reading->tallies);
-	pm_add_lost_frames(&scan);
+	pm_stitcher_finish(&stitcher, reading->tallies,
+			   scan.shared.wall ? pm_wall_take_stitched : NULL, &wall);
+	if (!scan.shared.wall)
+		pm_add_lost_frames(&scan);
+	else if ((err = pm_add_wall_rows(&scan)))
+		return err;
 	publish_runs(&scan);
 	warn_of_unused_ids(&scan, profile);
 	describe(&scan);

@@ -6,6 +6,8 @@
 #include "unwind/unwind.h"
 
 #define PM_BRANCH_SIZE (3 * sizeof(uint64_t))
+// perf dates its sums of off-CPU time from here on, to put them after all else.
+#define PM_NO_TIME (UINT64_MAX << 32)
 
 // Fields that the event does not record are zero, or -1 for pid and tid.
 struct pm_sample_record {
@@ -37,6 +39,8 @@ struct pm_counter {
 // Returns false if the record is too short for its fields.
 bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record,
 		      struct pm_sample_record *sample);
+// From 6.16 on, perf has the true fields of an off-CPU sample in its raw data.
+void pm_sample_unpack_off_cpu(struct pm_sample_record *sample);
 struct pm_sample_details pm_sample_details(const struct pm_sample_record *sample);
 // Takes the next of sample->counters.
 bool pm_take_counter(struct pm_sample_record *sample, struct pm_counter *counter);
@@ -45,6 +49,22 @@ bool pm_take_counter(struct pm_sample_record *sample, struct pm_counter *counter
 static inline bool pm_attr_reads_counters(const struct pm_attr *attr)
 {
 	return attr->sample_type & PERF_SAMPLE_READ && attr->read_format & PERF_FORMAT_ID;
+}
+
+// Only the fields up to the CPU, which say when and where it was taken.
+PM_INLINE void pm_take_sample_start(struct pm_cursor *c, uint64_t type,
+				    struct pm_sample_record *sample)
+{
+	pm_take(c, !!(type & PERF_SAMPLE_IDENTIFIER), sizeof(uint64_t));
+	sample->ip = type & PERF_SAMPLE_IP ? pm_take_u64(c) : 0;
+	sample->pid = type & PERF_SAMPLE_TID ? (int32_t)pm_take_u32(c) : -1;
+	sample->tid = type & PERF_SAMPLE_TID ? (int32_t)pm_take_u32(c) : -1;
+	sample->time = type & PERF_SAMPLE_TIME ? pm_take_u64(c) : 0;
+	sample->data_address = type & PERF_SAMPLE_ADDR ? pm_take_u64(c) : 0;
+	pm_take(c, !!(type & PERF_SAMPLE_ID), sizeof(uint64_t));
+	pm_take(c, !!(type & PERF_SAMPLE_STREAM_ID), sizeof(uint64_t));
+	sample->cpu = type & PERF_SAMPLE_CPU ? pm_take_u32(c) : 0;
+	pm_take(c, !!(type & PERF_SAMPLE_CPU), sizeof(uint32_t));
 }
 
 // Just the time, which is all that putting records in order takes.
