@@ -75,6 +75,11 @@ struct pm_reading {
 struct pm_error *pm_open_input(struct pm_profile *profile, const char *path,
 			       struct pm_input *input);
 
+// The same for a path from the user. If that is a directory, this opens its file called data and
+// gives the path, interned, in *directory, which is otherwise empty.
+struct pm_error *pm_open_named_input(struct pm_profile *profile, const char *path,
+				     struct pm_input *input, const char **directory);
+
 // The thread that a sample counts for in the calling worker's tally, or PM_NO_ID if --pid, --tid or
 // --comm leave it out. Of its pid, tid and cpu, only those that the options ask for are kept.
 uint32_t pm_reading_thread(const struct pm_reading *reading, struct pm_thread thread);
@@ -98,14 +103,10 @@ struct pm_error *pm_reading_check_fields(const struct pm_reading *reading, bool 
 
 // events.c
 
-#define PM_WALL_EVENT "wall"
-
 PM_FAILS struct pm_error *pm_error_no_wall(const char *name, const char *cause);
 
-// What an event without a name is called, unless another input names one.
-#define PM_WEIGHT_EVENT "weight"
-// Among several inputs, its rows have this id until pm_reconcile() gives them to the main event, or
-// the second if they have only a weight.
+// Among several inputs, the rows of an event without a name have this id until pm_reconcile() gives
+// them to the main event, or the second if they have only a weight.
 #define PM_UNNAMED_EVENT (PM_NO_ID - 1)
 #define PM_UNCOUNTED_EVENT (PM_NO_ID - 2)
 
