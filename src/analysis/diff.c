@@ -103,15 +103,11 @@ static struct pm_error *choose_event(struct pm_diff *diff, struct pm_compared_ru
 {
 	const struct pm_event *events = run->profile->events.at;
 	run->event = pm_profile_main_event(run->profile);
-	bool is_unknown = pm_event_is_unknown(diff->comparison.profile->events.at);
-	if (!diff->first_name || (is_unknown != pm_event_is_unknown(run->profile->events.at) &&
-				  may_share_unit(diff, run))) {
-		if (!diff->first_name || is_unknown)
-			adopt_event(diff, run, name);
-		return NULL;
-	}
 	const struct pm_event *own = &events[run->event];
-	if (is_same_event(own, &diff->event))
+	if (!diff->first_name || (pm_event_is_unknown(&diff->event) && may_share_unit(diff, run)))
+		adopt_event(diff, run, name);
+	if (is_same_event(own, &diff->event) ||
+	    (pm_event_is_unknown(own) && may_share_unit(diff, run)))
 		return NULL;
 	for (run->event = 0; run->event < run->profile->events.count; run->event++)
 		if (is_same_event(&events[run->event], &diff->event))

@@ -1,6 +1,7 @@
 #include "export/svg_text.h"
 
 #include "base/characters.h"
+#include "base/text.h"
 #include "profile/names.h"
 
 #include <inttypes.h>
@@ -65,8 +66,13 @@ void pm_svg_print_within(struct pm_printer *printer, const char *text, size_t co
 const char *pm_svg_short_name(struct pm_flame *flame, const char *name)
 {
 	PM_AUTO_FREE char *brief = pm_abbreviate(pm_without_java_prefix(name), 1);
-	return brief ? pm_intern_bytes(&flame->strings, brief, pm_length_without_arguments(brief))
-		     : pm_empty;
+	if (!brief)
+		return pm_empty;
+	struct pm_text text = { brief, pm_length_without_arguments(brief) }, rest = text;
+	text.length +=
+		pm_take_suffix(&rest, "operator") && pm_starts_with(brief + text.length, "()") ? 2
+											       : 0;
+	return pm_intern_bytes(&flame->strings, text.at, text.length);
 }
 
 static const char *amount(struct pm_flame *flame, double weight, const char *plus)
