@@ -7,7 +7,7 @@
 
 // With fewer runs on a side, nothing shows how much runs vary.
 #define PM_DIFF_MIN_RUNS 2
-// The chance that all intervals of a diff together hold their true changes.
+// The least chance that all intervals of a diff together hold their true changes.
 #define PM_DIFF_CONFIDENCE 0.95
 
 struct pm_diff;

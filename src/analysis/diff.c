@@ -161,15 +161,14 @@ static void add_costs(struct pm_diff *diff, const struct pm_compared_run *run)
 	if (diff->options.normalize)
 		total = (struct pm_cost){ PERCENT, 0 }; // which is exact
 	struct pm_moments *totals = &diff->total.sides[run->side];
-	double deviation = (total.weight - totals->mean) * (double)(runs - 1) / (double)runs;
-	pm_moments_add(totals, runs, total, deviation);
+	pm_moments_add(totals, runs, total, totals);
 	for (size_t naming = 0; naming < NAMINGS && pm_extend(&diff->series[naming], count);
 	     naming++)
 		for (size_t i = 0; i < count; i++) {
 			struct pm_cost cost = costs[NAMINGS * i + naming];
 			cost.weight *= scale;
 			pm_moments_add(&diff->series[naming].at[i].sides[run->side], runs, cost,
-				       deviation);
+				       totals);
 		}
 }
 

@@ -5,13 +5,14 @@
 
 #include <math.h>
 
-// The chance of a false alarm is shared out between the total and the functions' own noise.
-#define DRIFT_RISK 0.01
-#define OWN_RISK (1 - PM_DIFF_CONFIDENCE - DRIFT_RISK)
+// The chances of a false alarm from drift and from any function's own noise. They leave some of
+// what PM_DIFF_CONFIDENCE allows for noise that is not normal.
+#define DRIFT_RISK 0.005
+#define OWN_RISK 0.025
 // Smaller functions are not tested, so that they do not widen the intervals of the others.
 #define LEAST_SHARE 0.001
 #define LEAST_SAMPLES 10
-// What a variance gains in degrees of freedom by resting on its floor.
+// Resting on its floor doubles the degrees of freedom of a variance, but adds no more than this.
 #define FLOOR_DEGREES 8
 // Fewer functions say little about each other's noise.
 #define LEAST_PEERS 8
@@ -36,12 +37,13 @@ struct judge {
 };
 
 void pm_moments_add(struct pm_moments *moments, size_t runs, struct pm_cost cost,
-		    double total_deviation)
+		    const struct pm_moments *total)
 {
 	double deviation = cost.weight - moments->mean;
 	moments->mean += deviation / (double)runs;
 	moments->squares += deviation * (cost.weight - moments->mean);
-	moments->products += deviation * total_deviation;
+	moments->last = cost.weight;
+	moments->products += deviation * (total->last - total->mean);
 	moments->sampling += cost.samples ? cost.weight * cost.weight / cost.samples : 0;
 	moments->samples += cost.samples;
 }
@@ -123,7 +125,8 @@ static double margin(const struct judge *judge, struct variance variance, double
 	double sum = fmax(variance.sum, floor);
 	if (!sum)
 		return 0;
-	double degrees = degrees_of(judge, variance) + FLOOR_DEGREES * floor / sum;
+	double gain = fmin(FLOOR_DEGREES, judge->runs[0] + judge->runs[1] - 2);
+	double degrees = degrees_of(judge, variance) + gain * floor / sum;
 	return pm_student_limit(risk, degrees) * sqrt(sum);
 }
 

@@ -18,6 +18,7 @@ struct pm_moments {
 	double products; // the sum of its deviations times those of the run's total
 	double sampling; // the sum of the variances that sampling alone would give it
 	double samples;
+	double last; // the latest run's weight
 };
 
 struct pm_series {
@@ -28,9 +29,9 @@ struct pm_cost {
 	double weight, samples;
 };
 
-// runs includes this one. total_deviation is its total less the mean total of those runs.
+// Adds a side's run number runs, from 1. Add the run to total first, with moments being total.
 void pm_moments_add(struct pm_moments *moments, size_t runs, struct pm_cost cost,
-		    double total_deviation);
+		    const struct pm_moments *total);
 
 // Fills in the figures of result and of a row for each series. result's runs and row_count are set.
 void pm_judge(const struct pm_series *total, const struct pm_series *series,

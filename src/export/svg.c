@@ -313,9 +313,7 @@ void pm_export_svg(const struct pm_profile *profile, const struct pm_write_optio
 	if (printer && pm_flame_init(&picture.flame, profile, options->weight)) {
 		double width = picture.flame.boxes.at->size.width;
 		picture.scale = width ? GRAPH_WIDTH / width : 0;
-		const char *title = options->title		? options->title
-				    : *profile->summary.command ? profile->summary.command
-								: "Flame graph";
+		const char *title = options->title ?: pm_svg_title(profile);
 		print_head(&picture, profile, pm_intern(&picture.flame.strings, title));
 		print_markup(
 			printer,

@@ -63,6 +63,15 @@ void pm_svg_print_within(struct pm_printer *printer, const char *text, size_t co
 	pm_print(printer, "…");
 }
 
+const char *pm_svg_title(const struct pm_profile *profile)
+{
+	const char *command = profile->summary.command, *dashes = strstr(command, " -- ");
+	return dashes			? dashes + strlen(" -- ")
+	       : *command		? command
+	       : profile->is_comparison ? "Differential flame graph"
+					: "Flame graph";
+}
+
 const char *pm_svg_short_name(struct pm_flame *flame, const char *name)
 {
 	PM_AUTO_FREE char *brief = pm_abbreviate(pm_without_java_prefix(name), 1);

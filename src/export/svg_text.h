@@ -11,6 +11,9 @@ void pm_svg_print(struct pm_printer *printer, const char *text);
 void pm_svg_print_within(struct pm_printer *printer, const char *text, size_t columns);
 size_t pm_svg_columns(const char *text);
 
+// The recorded command, without perf's own part if that can be told.
+const char *pm_svg_title(const struct pm_profile *profile);
+
 // The strings of the calls below are interned in the flame's set.
 
 // A name without its arguments and those of its templates.
