@@ -121,6 +121,11 @@ struct pm_read_options {
 	// Called now and then on the calling thread. total is 0 when the input's size is unknown.
 	void (*progress)(void *context, uint64_t done, uint64_t total);
 	void *progress_context;
+
+	// Keep what a database has besides the timeline: each sample by itself and in its order,
+	// its run-time addresses and clocks, and the threads and symbols that the recording lists.
+	bool details;
+	bool skip_tracepoint_fields; // which the details have otherwise
 };
 
 // Reads count inputs into one profile. Each is told by its content. "-" is standard input.
@@ -369,6 +374,7 @@ struct pm_format {
 	bool text;
 	bool all_events; // otherwise it holds the main event only
 	bool timeline;	 // it needs pm_read_options.timeline
+	bool details;	 // it is best with pm_read_options.details
 };
 
 const struct pm_format *pm_format(size_t index);

@@ -47,7 +47,7 @@ static void load_utf8(void)
 	utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
-static void append_valid(struct pm_buffer *valid, const char *text, size_t length)
+void pm_append_valid_text(struct pm_buffer *valid, const char *text, size_t length)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	pthread_once(&once, load_utf8);
@@ -67,13 +67,10 @@ static void append_valid(struct pm_buffer *valid, const char *text, size_t lengt
 
 const char *pm_intern_text(struct pm_strings *strings, const char *text, size_t length)
 {
-	uint8_t all_bits = 0;
-	for (size_t i = 0; i < length; i++)
-		all_bits |= (uint8_t)text[i];
-	if (all_bits < 0x80)
+	if (pm_is_ascii(text, length))
 		return pm_intern_bytes(strings, text, length);
 	PM_AUTO_FREE struct pm_buffer valid = { 0 };
-	append_valid(&valid, text, length);
+	pm_append_valid_text(&valid, text, length);
 	return pm_intern_bytes(strings, valid.at, valid.count);
 }
 

@@ -29,6 +29,17 @@ const char *pm_intern(struct pm_strings *strings, const char *text);
 PM_PRINTF(2) const char *pm_intern_format(struct pm_strings *strings, const char *format, ...);
 void pm_strings_deinit(struct pm_strings *strings);
 
+// Appends text as pm_intern_text() would have it.
+void pm_append_valid_text(struct pm_buffer *valid, const char *text, size_t length);
+
+static inline bool pm_is_ascii(const char *text, size_t length)
+{
+	uint8_t all_bits = 0;
+	for (size_t i = 0; i < length; i++)
+		all_bits |= (uint8_t)text[i];
+	return all_bits < 0x80;
+}
+
 static inline uint32_t pm_string_id(const char *interned)
 {
 	return ((const struct pm_string_header *)interned)[-1].id;

@@ -104,6 +104,7 @@ static enum exit_status convert(struct request *request)
 	request->read.layout = own->group_by_pid ? PM_BY_PROCESS : PM_BY_OBJECT;
 	request->read.keep_threads |= own->root != PM_ROOT_COMM;
 	request->read.timeline = format->timeline;
+	request->read.details = format->details;
 	request->read.lossless = strcmp(format->name, "pprof") == 0;
 	OWNED_PROFILE profile = NULL;
 	const struct pm_write_options options = {

@@ -41,7 +41,8 @@ static const struct entry {
 	    .description = "a database of all samples, which every command reads too",
 	    .endings = (const char *const[]){ ".db", ".sqlite", NULL },
 	    .all_events = true,
-	    .timeline = true },
+	    .timeline = true,
+	    .details = true },
 	  pm_export_sqlite },
 };
 

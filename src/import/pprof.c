@@ -145,7 +145,7 @@ static void add_label(struct pm_pprof_file *file, struct pm_cursor c, struct scr
 		thread->cpu = label.number;
 	else if (strcmp(label.key, "timestamp_ns") == 0 && file->reading->options.timeline)
 		row->time = (uint64_t)label.number;
-	if (file->reading->options.lossless)
+	if (file->reading->options.lossless || file->reading->options.details)
 		pm_push(&scratch->labels, label);
 }
 

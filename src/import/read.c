@@ -6,6 +6,7 @@
 #include "analysis/trust.h"
 #include "import/formats.h"
 #include "object/symbolize.h"
+#include "profile/ledger.h"
 
 // Files or, if there are bytes, one input in memory.
 struct inputs {
@@ -30,6 +31,13 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 	for (size_t i = 0; i < pm_pool_size(reading->pool); i++) {
 		pm_tally_init(&reading->tallies[i]);
 		reading->censuses[i].times.first = UINT64_MAX;
+	}
+	if (options->details) {
+		struct pm_ledger *ledger = reading->profile->ledger = pm_ledger_create();
+		if (!ledger)
+			return pm_error_memory();
+		ledger->is_narrowed = pm_options_narrow(options);
+		ledger->hides_frames = options->hide;
 	}
 	reading->profile->symbols = options->symbols;
 	reading->profile->layout = options->layout;
@@ -79,12 +87,6 @@ static struct pm_error *read_inputs(struct pm_reading *reading, const struct inp
 			    (const char *)reading->unselected_events.at);
 }
 
-static bool narrows(const struct pm_read_options *options)
-{
-	return options->pids || options->tids || options->cpus || options->comms || options->time ||
-	       options->focus || options->ignore;
-}
-
 static struct pm_error *read_profile(struct pm_reading *reading, const struct inputs *inputs)
 {
 	PM_CLEANUP(pm_filter_deinit) struct pm_filter filter = { 0 };
@@ -102,7 +104,7 @@ static struct pm_error *read_profile(struct pm_reading *reading, const struct in
 	    (err = pm_error_settle(pm_filter_apply(&filter, profile))))
 		return err;
 	pm_profile_total(profile);
-	if (!profile->rows.count && narrows(&reading->options))
+	if (!profile->rows.count && pm_options_narrow(&reading->options))
 		pm_profile_warn(profile, "%s: the selection leaves no samples; widen it",
 				inputs->names[0]);
 	pm_assess_trust(profile, reading->options.stitch);

@@ -110,8 +110,9 @@ static void add_sample(struct parser *parser, const struct sample *sample)
 	}
 	if (parser->script->surveying)
 		return;
-	struct pm_row_key row = { .event = event_of(parser, sample) };
-	if (row.event == PM_NO_ID || head->time < selected->first || head->time > selected->last ||
+	uint32_t event = event_of(parser, sample);
+	struct pm_row_key row = { .event = (uint16_t)event };
+	if (event == PM_NO_ID || head->time < selected->first || head->time > selected->last ||
 	    !pm_ranges_pass(&reading->selection.cpus, (uint32_t)head->cpu))
 		return;
 	row.thread = pm_reading_thread(reading,

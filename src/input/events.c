@@ -57,6 +57,10 @@ struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_even
 	event.pprof_type = event.pprof_type ?: pm_empty;
 	event.pprof_count_type = event.pprof_count_type ?: pm_empty;
 	*id = find_inherited(reading, &event);
+	if (*id == PM_NO_ID && profile->events.count == UINT16_MAX)
+		return pm_error_new(PM_ERROR_UNSUPPORTED,
+				    "%s: has over %d events; choose one with --event",
+				    reading->source->name, UINT16_MAX);
 	if (*id == PM_NO_ID) {
 		profile->first_event_is_unknown |= !event.name;
 		event.unit = event.name ? event.unit : pm_intern(&profile->strings, "count");

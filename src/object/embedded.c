@@ -24,8 +24,12 @@ enum pm_object_status pm_embedded_answer(struct pm_symbolizer *symbolizer,
 	for (size_t i = 0; i < queries.count; i++) {
 		struct pm_line *line = queries.locations[i]->lines;
 		struct pm_text name = queries.matcher.holders[i].name;
-		if (name.length && !*line->symbol)
-			pm_name_line(symbolizer, line, name);
+		if (!name.length || *line->symbol)
+			continue;
+		pm_name_line(symbolizer, line, name);
+		pm_queries_note_start(&queries, i,
+				      queries.matcher.holders[i].start +
+					      image->embedded.starts_early);
 	}
 	if (status == PM_OBJECT_MISMATCH)
 		pm_profile_warn(symbolizer->profile,

@@ -54,5 +54,6 @@ void pm_queries_take_names(struct pm_queries *queries)
 			*line = *queries->locations[i - 1]->lines;
 		else
 			pm_name_line(queries->symbolizer, line, holders[i].name);
+		pm_queries_note_start(queries, i, holders[i].start);
 	}
 }

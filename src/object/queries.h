@@ -33,6 +33,13 @@ void pm_queries_deinit(struct pm_queries *queries);
 
 // Names the locations from what has been offered to the matcher.
 void pm_queries_take_names(struct pm_queries *queries);
+
+static inline void pm_queries_note_start(struct pm_queries *queries, size_t index, uint64_t start)
+{
+	queries->locations[index]->symbol_start = start;
+	queries->locations[index]->symbol_offset = (int32_t)(queries->addresses[index] - start);
+}
+
 // Sets a line's symbol and function.
 void pm_name_line(struct pm_symbolizer *symbolizer, struct pm_line *line, struct pm_text symbol);
 

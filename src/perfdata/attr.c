@@ -40,7 +40,7 @@ static struct pm_attr take_attr(struct pm_cursor *c)
 	attr.branch_sample_type = pm_take_u64(c);
 	attr.user_registers = pm_take_u64(c);
 	attr.stack_dump_size = pm_take_u32(c);
-	uint32_t clock = pm_take_u32(c);
+	attr.clock = pm_take_u32(c);
 	attr.interrupt_registers = pm_take_u64(c);
 	pm_take_u32(c); // AUX watermark
 	attr.max_stack = pm_take_u16(c) ?: DEFAULT_MAX_STACK;
@@ -52,7 +52,7 @@ static struct pm_attr take_attr(struct pm_cursor *c)
 	attr.has_trailer = has_flag(flags, c->swap, SAMPLE_ID_ALL);
 	attr.marks_exec = has_flag(flags, c->swap, COMM_EXEC);
 	attr.own_clock = has_flag(flags, c->swap, USE_CLOCKID);
-	attr.monotonic_clock = attr.own_clock && clock == CLOCK_MONOTONIC;
+	attr.monotonic_clock = attr.own_clock && attr.clock == CLOCK_MONOTONIC;
 	attr.backward = has_flag(flags, c->swap, WRITE_BACKWARD);
 	attr.defers_chains = has_flag(flags, c->swap, DEFER_CALLCHAIN);
 	attr.branch_counters = attr.branch_sample_type & PM_BRANCH_COUNTERS;

@@ -19,6 +19,7 @@ struct pm_attr {
 	uint64_t config, period_or_rate;
 	uint64_t sample_type, read_format, branch_sample_type, user_registers, interrupt_registers;
 	uint32_t stack_dump_size, max_stack;
+	uint32_t clock; // with own_clock
 	bool has_rate, inherit, has_trailer, own_clock, monotonic_clock, backward, defers_chains;
 	bool excludes_user, excludes_kernel, marks_exec;
 	bool branch_counters; // its own or its group's

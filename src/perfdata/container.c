@@ -194,7 +194,9 @@ static struct pm_error *read_in_htrace(struct file *file)
 {
 	struct pm_input *input = &file->stream->input;
 	struct pm_error *err = input->seekable ? NULL : pm_input_spool(input);
-	if (err || (err = pm_htrace_find_recording(input, &file->whole)))
+	if (err || (err = pm_htrace_find_recording(input, &file->whole)) ||
+	    (file->metadata->ledger &&
+	     (err = pm_htrace_read_snapshots(input, &file->metadata->snapshots))))
 		return err;
 	PM_AUTO_FREE struct pm_buffer start = { 0 };
 	struct pm_cursor c = load(file, (struct section){ 0, PIPE_HEADER_SIZE }, &start);

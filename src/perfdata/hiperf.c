@@ -1,5 +1,8 @@
 #include "perfdata/hiperf.h"
 
+#include "base/sort.h"
+#include "profile/ledger.h"
+
 #include <fnmatch.h>
 
 static struct pm_text take_text(struct pm_cursor *c)
@@ -38,7 +41,9 @@ static struct pm_dialect_file place(const char *path, uint64_t text_address, uin
 	// These are the services of the HongMeng kernel.
 	bool is_service = matches(path, "sysmgr.elf\0/lib/libdh-linux.so*\0/liblinux/*\0");
 	if (is_service || is_script(path) || strcmp(path, PM_KERNEL_PATH) == 0)
-		return (struct pm_dialect_file){ .key = path, .placement = PM_PLACED_BY_ADDRESS };
+		return (struct pm_dialect_file){ .key = path,
+						 .placement = PM_PLACED_BY_ADDRESS,
+						 .embedded.starts_early = is_script(path) };
 	if (pm_ends_with(path, ".ko"))
 		return (struct pm_dialect_file){ .key = path, .placement = PM_PLACED_BY_MAP };
 	return (struct pm_dialect_file){ .key = path,
@@ -56,6 +61,27 @@ static struct pm_embedded_symbol take_symbol(struct pm_metadata *metadata, struc
 	return (struct pm_embedded_symbol){ start, size ? start + size : UINT64_MAX, name };
 }
 
+// In order, and one for each address.
+static void enter_symbols(struct pm_ledger *ledger, const char *path,
+			  const struct pm_symbol_list *symbols, bool in_script)
+{
+	struct pm_listed_symbol listed = { pm_ledger_next_file(ledger), path, NULL, 0 };
+	PM_AUTO_FREE struct pm_keyed *order = PM_NEW(struct pm_keyed, symbols->count);
+	if (!order)
+		return;
+	for (size_t i = 0; i < symbols->count; i++)
+		order[i] = (struct pm_keyed){ symbols->at[i].start + in_script, i };
+	pm_sort_keyed(order, symbols->count);
+	for (size_t i = 0; i < symbols->count; i++) {
+		listed.name = symbols->at[order[i].value].name;
+		listed.start = order[i].key;
+		if (!i || order[i].key != order[i - 1].key)
+			pm_push(&ledger->symbols, listed);
+	}
+	if (!symbols->count)
+		pm_push(&ledger->symbols, listed);
+}
+
 static void add_file(struct pm_metadata *metadata, struct pm_cursor *c)
 {
 	struct pm_text text = take_text(c);
@@ -68,9 +94,13 @@ static void add_file(struct pm_metadata *metadata, struct pm_cursor *c)
 	for (uint32_t left = pm_take_u32(c); left && !c->overrun; left--)
 		pm_push(&symbols, take_symbol(metadata, c, in_script));
 	// An unsized symbol would reach over those that are lost.
-	if (!c->overrun)
-		pm_dialect_list_file(&metadata->dialect, metadata->strings,
-				     place(path, text_address, text_offset), &symbols);
+	if (c->overrun)
+		return;
+	pm_dialect_list_file(&metadata->dialect, metadata->strings,
+			     place(path, text_address, text_offset), &symbols);
+	if (metadata->ledger)
+		enter_symbols(metadata->ledger, pm_intern(metadata->strings, path), &symbols,
+			      in_script);
 }
 
 static bool read_files(struct pm_metadata *metadata, struct pm_cursor c)
@@ -92,6 +122,13 @@ static bool read_command(struct pm_metadata *metadata, struct pm_cursor c)
 	return true;
 }
 
+static bool read_workload(struct pm_metadata *metadata, struct pm_cursor c)
+{
+	if (metadata->ledger && !*metadata->ledger->workload)
+		metadata->ledger->workload = pm_metadata_take_string(metadata, &c);
+	return true;
+}
+
 pm_feature_reader *pm_hiperf_feature_reader(unsigned feature)
 {
 	switch (feature) {
@@ -99,6 +136,8 @@ pm_feature_reader *pm_hiperf_feature_reader(unsigned feature)
 		return read_command;
 	case PM_HIPERF_FILES:
 		return read_files;
+	case PM_HIPERF_WORKLOAD:
+		return read_workload;
 	case PM_HIPERF_UNIQUE_STACKS:
 		return read_unique_stacks;
 	default:

@@ -22,6 +22,7 @@ void pm_metadata_deinit(struct pm_metadata *metadata)
 	pm_table_deinit(&metadata->cgroups);
 	free(metadata->type_names.at);
 	free(metadata->tracing_data.at);
+	free(metadata->snapshots.at);
 }
 
 static const char *take_field(struct pm_metadata *metadata, struct pm_cursor *c, uint64_t size)

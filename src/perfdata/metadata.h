@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "perfdata/attr.h"
 #include "perfdata/dialect.h"
+#include "perfdata/htrace.h"
 
 enum pm_feature {
 	PM_FEATURE_TRACING_DATA = 1,
@@ -43,6 +44,7 @@ struct pm_type_name {
 struct pm_metadata {
 	struct pm_strings *strings;
 	struct pm_source *source;
+	struct pm_ledger *ledger; // or NULL
 	struct pm_attrs attrs;
 	struct pm_dialect dialect;
 	const char *perf_version, *arch, *cpu, *command;
@@ -52,6 +54,7 @@ struct pm_metadata {
 	PM_TABLE(struct pm_cgroup) cgroups;
 	PM_VECTOR(struct pm_type_name) type_names;
 	struct pm_buffer tracing_data; // describes the fields of tracepoints
+	struct pm_snapshots snapshots; // only with a ledger
 };
 
 void pm_metadata_init(struct pm_metadata *metadata, struct pm_strings *strings,

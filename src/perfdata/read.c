@@ -16,6 +16,7 @@ static void scan_deinit(struct pm_scan *scan)
 	pm_table_deinit(&scan->totals.table);
 	pm_files_deinit(&scan->files);
 	pm_container_close(&scan->container);
+	pm_book_deinit(&scan->shared.book);
 	pm_deferred_deinit(&scan->shared.deferred);
 	pm_history_deinit(&scan->shared.history);
 	pm_metadata_deinit(&scan->shared.metadata);
@@ -117,6 +118,7 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 	if (!scan.workers)
 		return pm_error_memory();
 	pm_metadata_init(&scan.shared.metadata, &profile->strings, source);
+	scan.shared.metadata.ledger = profile->ledger;
 	struct pm_error *err =
 		pm_metadata_give_build_ids(&scan.shared.metadata, reading->options.build_ids)
 			?: pm_container_open(&scan.container, input, &scan.shared.metadata,

@@ -95,6 +95,9 @@ static bool note_change(struct pm_scan *scan, struct pm_record record)
 	struct pm_change change;
 	if (!pm_change_decode(&scan->files, record, moment, &change))
 		return false;
+	if (record.type == PERF_RECORD_COMM && scan->files.profile->ledger)
+		pm_ledger_list_thread(scan->files.profile->ledger, change.pid, change.tid,
+				      change.comm);
 	struct pm_dialect *dialect = &scan->shared.metadata.dialect;
 	if (pm_out_of_memory ||
 	    (dialect->kind && !pm_dialect_amend(dialect, &scan->files, record, &change)) ||
@@ -234,6 +237,10 @@ static struct pm_error *release(struct pm_scan *scan, uint64_t horizon)
 {
 	struct pm_shared *shared = &scan->shared;
 	struct pm_error *err = pm_batches_drain(&scan->batches) ?: pm_bind_events(scan);
+	if (!err && shared->reading->profile->ledger)
+		err = pm_book_prepare(&shared->book, shared->reading->profile, &shared->metadata,
+				      scan->sample_count,
+				      !shared->reading->options.skip_tracepoint_fields);
 	if (err)
 		return err;
 	// Without clock data, all that is known is that the file was saved after its last sample.

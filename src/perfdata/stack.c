@@ -19,6 +19,8 @@ bool pm_stack_builder_init(struct pm_stack_builder *builder, const struct pm_spa
 			   struct pm_binaries *binaries, struct pm_tally *tally)
 {
 	*builder = (struct pm_stack_builder){ .sites = pm_alloc_raw(MAX_SITES, sizeof(uint32_t)) };
+	if (binaries->finder->profile->ledger)
+		builder->addresses = pm_alloc_raw(MAX_SITES, sizeof(uint64_t));
 	return pm_resolver_init(&builder->resolver, spaces, binaries, tally) && builder->sites;
 }
 
@@ -26,6 +28,7 @@ void pm_stack_builder_deinit(struct pm_stack_builder *builder)
 {
 	pm_resolver_deinit(&builder->resolver);
 	free(builder->sites);
+	free(builder->addresses);
 	free(builder->unwound.identities);
 }
 
@@ -99,6 +102,8 @@ static struct chain split_chain(const struct pm_stack_builder *builder,
 
 PM_INLINE void add(struct pm_stack_builder *builder, pm_space space, uint64_t address, unsigned use)
 {
+	if (PM_UNLIKELY(builder->addresses))
+		builder->addresses[builder->count] = address;
 	if (builder->count)
 		builder->sites[builder->count] =
 			pm_resolve(&builder->resolver, space, address, use)->site;
@@ -115,6 +120,9 @@ void pm_stack_add(struct pm_stack_builder *builder, pm_space space, uint64_t add
 static void add_callers(struct pm_stack_builder *builder, pm_space space,
 			struct pm_cursor addresses)
 {
+	for (size_t i = 0; PM_UNLIKELY(builder->addresses) && i < length_of(&addresses); i++)
+		builder->addresses[builder->count + i] =
+			pm_load_u64(addresses.at + i * sizeof(uint64_t), addresses.swap);
 	uint32_t *site = builder->sites + builder->count;
 	for (const uint8_t *at = addresses.at; at < addresses.end; at += sizeof(uint64_t))
 		*site++ = pm_resolve(&builder->resolver, space, pm_load_u64(at, addresses.swap),
@@ -165,6 +173,7 @@ static void add_unwound(struct pm_stack_builder *builder, const struct pm_sample
 	builder->stop = arch ? PM_STOP_NO_DUMP : PM_STOP_UNKNOWN_CPU;
 	if (arch && pm_user_register(&sample->user, arch->perf_pc, &pc)) {
 		builder->unwound.sites = builder->sites + first;
+		builder->unwound.addresses = builder->addresses ? builder->addresses + first : NULL;
 		builder->stop =
 			pm_unwind(&builder->resolver, user_space(builder, context, side, pc),
 				  &sample->user, &builder->unwound);
@@ -227,6 +236,11 @@ void pm_stack_add_data(struct pm_stack_builder *builder, const struct pm_context
 		       uint64_t address)
 {
 	struct pm_resolver *resolver = &builder->resolver;
+	if (builder->addresses) {
+		memmove(builder->addresses + 1, builder->addresses,
+			builder->count * sizeof address);
+		builder->addresses[0] = address;
+	}
 	memmove(builder->sites + 1, builder->sites, builder->count++ * sizeof *builder->sites);
 	builder->sites[1] =
 		pm_tally_site(resolver->tally, builder->leaf.image, builder->leaf.offset);

@@ -15,6 +15,7 @@ struct pm_stack_builder {
 	// is only in leaf.
 	struct pm_site_key leaf;
 	uint32_t *sites;
+	uint64_t *addresses; // at run time, of all of them; NULL without a ledger
 	size_t count;
 	enum pm_stop_reason stop;
 	// The part of it that was unwound. The builder frees its identities, if given room for

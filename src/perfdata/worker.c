@@ -24,6 +24,7 @@ void pm_worker_deinit(struct pm_worker *worker)
 {
 	pm_stack_builder_deinit(&worker->builder);
 	pm_table_deinit(&worker->runs.table);
+	pm_bookkeeper_deinit(&worker->keeper);
 }
 
 static void change_thread(struct pm_worker *worker, const struct pm_shared *shared,
@@ -84,6 +85,9 @@ static void find_stack(struct pm_worker *worker, const struct pm_shared *shared,
 	}
 	if (PM_UNLIKELY(options->data_addresses) && fields->attr->sample_type & PERF_SAMPLE_ADDR)
 		pm_stack_add_data(builder, &worker->context, fields->data_address);
+	if (PM_UNLIKELY(builder->addresses))
+		pm_bookkeeper_enter(&worker->keeper, &shared->book, shared->reading->profile,
+				    builder, fields, sample->position);
 	sample->leaf = pm_intern_callers(builder);
 	sample->has_stack = true;
 }
@@ -164,6 +168,8 @@ static void count(struct pm_worker *worker, const struct pm_shared *shared, stru
 	if (!sample->has_stack)
 		find_stack(worker, shared, sample);
 	struct pm_row_key row = row_of(worker, shared, sample, event);
+	if (PM_UNLIKELY(shared->book.first_serial))
+		row.serial = (uint32_t)(shared->book.first_serial + sample->position);
 	if (sample->cut_at) {
 		row.stack = pm_tally_stack(worker->tally, sample->leaf);
 		pm_stitcher_hold(shared->stitcher, row, sample->cut_at, period);

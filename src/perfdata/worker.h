@@ -4,6 +4,7 @@
 
 #include "input/reading.h"
 #include "perfdata/batches.h"
+#include "perfdata/bookkeeper.h"
 #include "perfdata/runs.h"
 #include "perfdata/stack.h"
 #include "unwind/stitch.h"
@@ -17,6 +18,7 @@ struct pm_shared {
 	struct pm_range times; // that are selected
 	const struct pm_arch *arches[2];
 	struct pm_stitcher *stitcher; // NULL unless asked for
+	struct pm_book book;
 };
 
 // Samples that were lost, as one record tells of them.
@@ -39,6 +41,7 @@ struct pm_worker {
 	uint32_t thread; // in the tally, or PM_NO_ID if not selected
 
 	struct pm_seen_runs runs;
+	struct pm_bookkeeper keeper;
 
 	char gap[64]; // workers lie side by side, and must not share a cache line
 };

@@ -95,6 +95,7 @@ struct pm_embedded {
 	size_t count;
 	uint64_t shift;	      // from an offset in the image to their addresses
 	bool excludes_binary; // where its code lay is not known
+	bool starts_early;    // each symbol is given from one byte before its start
 };
 
 struct pm_image {

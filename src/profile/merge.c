@@ -259,7 +259,7 @@ static int compare_rows(const void *left, const void *right)
 {
 	const struct pm_row_key *a = left, *b = right;
 	return PM_COMPARE(a->thread, b->thread)
-		       ?: PM_COMPARE(a->event, b->event) ?: PM_COMPARE(a->inferred, b->inferred) ?: PM_COMPARE(a->time, b->time);
+		       ?: PM_COMPARE(a->event, b->event) ?: PM_COMPARE(a->inferred, b->inferred) ?: PM_COMPARE(a->time, b->time) ?: PM_COMPARE(a->serial, b->serial);
 }
 
 static void order_rows(struct part *part, const uint32_t *positions)

@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "base/sort.h"
+#include "profile/ledger.h"
 
 #include <xxhash.h>
 
@@ -39,6 +40,7 @@ void pm_profile_destroy(struct pm_profile *profile)
 	free(profile->comments.at);
 	free(profile->mappings.at);
 	free(profile->runs.at);
+	pm_ledger_destroy(profile->ledger);
 	pm_table_deinit(&profile->images);
 	free(profile->locations.at);
 	free(profile->stacks.at);

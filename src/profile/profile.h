@@ -33,6 +33,10 @@ struct pm_location {
 	uint32_t line_count;
 	uint32_t names;	  // not 0 if the input gave the lines
 	uint32_t mapping; // its position among the profile's plus 1, or 0
+	// Where its symbol starts among the binary's addresses, or 0, and how far into that it
+	// lies.
+	int32_t symbol_offset;
+	uint64_t symbol_start;
 };
 
 // Stacks are in preorder, with siblings by location. Stack 0 is the empty one.
@@ -66,8 +70,10 @@ struct pm_thread {
 };
 
 struct pm_row_key {
-	uint32_t stack, thread, event;
-	uint32_t inferred; // how many locations at the root's end come from stitching
+	uint32_t stack, thread;
+	uint16_t event;
+	uint16_t inferred; // how many locations at the root's end come from stitching
+	uint32_t serial;   // its entry in the ledger, in the order of the inputs, or 0
 	uint64_t time;	   // with a timeline, else 0
 };
 
@@ -130,13 +136,14 @@ struct pm_profile {
 	PM_TABLE(struct pm_image_entry) images;
 	PM_VECTOR(struct pm_mapping) mappings;
 	PM_VECTOR(struct pm_run) runs;
+	struct pm_ledger *ledger; // or NULL
 
 	PM_VECTOR(struct pm_location)
 	locations; // by image; those without given names first; by offset
 	PM_VECTOR(struct pm_stack) stacks;
 	uint32_t max_depth;
 	PM_VECTOR(struct pm_thread) threads; // by name, then the rest
-	PM_VECTOR(struct pm_row) rows;	     // by stack, then thread, event, inferred and time
+	PM_VECTOR(struct pm_row) rows; // by stack, then thread, event, inferred, time and serial
 
 	// Derived from the rows once they are final.
 	PM_VECTOR(const struct pm_image *) used_images; // by samples, most first

@@ -55,6 +55,13 @@ static inline bool pm_selects_by_percent(const struct pm_selection *selection)
 	return selection->from.kind == PM_TIME_PERCENT || selection->to.kind == PM_TIME_PERCENT;
 }
 
+// Whether some samples of an event may be left out.
+static inline bool pm_options_narrow(const struct pm_read_options *options)
+{
+	return options->pids || options->tids || options->cpus || options->comms || options->time ||
+	       options->focus || options->ignore;
+}
+
 bool pm_selects_comm(const struct pm_selection *selection, const char *comm);
 // The selected times of a recording whose samples span recorded.
 struct pm_range pm_selected_times(const struct pm_selection *selection, struct pm_range recorded);

@@ -28,7 +28,7 @@ uint32_t pm_tally_thread(struct pm_tally *tally, struct pm_thread thread)
 void pm_tally_add(struct pm_tally *tally, struct pm_row_key key, uint64_t count, uint64_t period)
 {
 	// Rows with a time are almost never equal, and the merge adds up those that are.
-	if (key.time) {
+	if (key.time || key.serial) {
 		pm_push(&tally->rows, (struct pm_row){ key, count, period });
 		return;
 	}

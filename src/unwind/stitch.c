@@ -108,7 +108,7 @@ void pm_stitcher_finish(struct pm_stitcher *stitcher, struct pm_tally *tallies)
 			pm_push(&sites, tally->stacks.nodes.at[node].key.label);
 		size_t seen = sites.count;
 		if (add_callers(stitcher, cut->key.outermost, tally, &sites)) {
-			row.inferred = (uint32_t)(sites.count - seen);
+			row.inferred = (uint16_t)PM_MIN(sites.count - seen, UINT16_MAX);
 		} else {
 			sites.count = seen;
 			pm_push(&sites, pm_tally_site(tally, PM_TRUNCATED_IMAGE,

@@ -171,6 +171,8 @@ PM_INLINE int walk_stack(struct walk *walk, struct pm_machine *machine, unsigned
 		if (PM_UNLIKELY(entry->site == PM_UNKNOWN_SITE && depth))
 			return reason_for_stray(walk, frame);
 		out->sites[depth] = entry->site;
+		if (PM_UNLIKELY(out->addresses))
+			out->addresses[depth] = frame.pc;
 		if (by_rows && out->identities)
 			out->identities[depth] =
 				(struct pm_frame_identity){ frame.sp, fingerprint(machine) };

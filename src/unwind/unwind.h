@@ -26,6 +26,7 @@ struct pm_frame_identity {
 // Innermost first, in arrays of PM_MAX_UNWOUND.
 struct pm_unwound {
 	uint32_t *sites;
+	uint64_t *addresses;		      // NULL unless wanted
 	struct pm_frame_identity *identities; // NULL unless wanted, as they take longer
 	size_t count;
 };

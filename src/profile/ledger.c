@@ -1,0 +1,50 @@
+#include "profile/ledger.h"
+
+#include "base/error.h"
+
+struct pm_ledger *pm_ledger_create(void)
+{
+	struct pm_ledger *ledger = PM_NEW(struct pm_ledger, 1);
+	if (ledger) {
+		ledger->workload = pm_empty;
+		pm_extend(&ledger->entries, 1); // for the rows without a serial
+	}
+	return ledger;
+}
+
+void pm_ledger_destroy(struct pm_ledger *ledger)
+{
+	if (!ledger)
+		return;
+	pm_strings_deinit(&ledger->blobs);
+	free(ledger->entries.at);
+	free(ledger->clocks.at);
+	pm_table_deinit(&ledger->threads);
+	free(ledger->symbols.at);
+	pm_table_deinit(&ledger->given_symbols);
+	free(ledger);
+}
+
+struct pm_error *pm_ledger_extend(struct pm_ledger *ledger, const char *input, size_t first,
+				  uint64_t count)
+{
+	if (count > INT32_MAX - first)
+		return pm_error_new(PM_ERROR_UNSUPPORTED,
+				    "%s: has over %d samples; cut it with perfmill slice", input,
+				    INT32_MAX);
+	return pm_extend(&ledger->entries, first + count) ? NULL : pm_error_memory();
+}
+
+uint32_t pm_ledger_next_file(const struct pm_ledger *ledger)
+{
+	return ledger->symbols.count ? ledger->symbols.at[ledger->symbols.count - 1].file + 1 : 0;
+}
+
+void pm_ledger_list_thread(struct pm_ledger *ledger, int32_t pid, int32_t tid, const char *name)
+{
+	struct pm_listed_thread *thread =
+		pm_table_get(&ledger->threads, (struct pm_task_id){ pid, tid });
+	// perf calls its child so until that runs the command.
+	if (thread && (!thread->name || strcmp(thread->name, "perf-exec") == 0))
+		thread->name = name;
+}
