@@ -18,11 +18,16 @@ struct pm_gzip {
 
 struct pm_printer *pm_printer_create(struct pm_output *output)
 {
+	return pm_printer_create_as(output, pm_ends_with(output->name, ".gz"));
+}
+
+struct pm_printer *pm_printer_create_as(struct pm_output *output, bool gzipped)
+{
 	PM_AUTO_FREE struct pm_printer *printer = PM_NEW(struct pm_printer, 1);
 	if (!printer)
 		return NULL;
 	printer->output = output;
-	if (pm_ends_with(output->name, ".gz")) {
+	if (gzipped) {
 		PM_AUTO_FREE struct pm_gzip *gzip = PM_NEW(struct pm_gzip, 1);
 		if (!gzip || deflateInit2(&gzip->stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS,
 					  GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
@@ -48,11 +53,24 @@ static void write_packed(struct pm_printer *printer, bool last)
 
 static void flush(struct pm_printer *printer, bool last)
 {
-	if (printer->gzip)
+	if (printer->pass_on)
+		printer->pass_on(printer);
+	else if (printer->gzip)
 		write_packed(printer, last);
 	else
 		pm_output_write(printer->output, printer->text, printer->count);
 	printer->count = 0;
+}
+
+void pm_print_unbuffered(struct pm_printer *printer, const void *bytes, size_t size)
+{
+	// What deflate makes of a text depends on where it is cut.
+	if (printer->gzip) {
+		pm_print_in_parts(printer, bytes, size);
+		return;
+	}
+	flush(printer, false);
+	pm_output_write(printer->output, bytes, size);
 }
 
 void pm_printer_finish(struct pm_printer **slot)

@@ -66,7 +66,7 @@ static enum pm_image_kind kind_of(const char *path)
 	return kind == PM_IMAGE_KERNEL || kind == PM_IMAGE_UNKNOWN ? PM_IMAGE_FILE : kind;
 }
 
-static struct pm_image *image_of(struct pm_pprof_file *file, const struct pm_mapping *mapping)
+static struct pm_image *image_of(struct pm_pprof_file *file, struct pm_mapping *mapping)
 {
 	struct pm_profile *profile = file->reading->profile;
 	struct pm_source *source = file->reading->source;
@@ -75,6 +75,10 @@ static struct pm_image *image_of(struct pm_pprof_file *file, const struct pm_map
 						    : pm_intern(&profile->strings, "unknown") };
 	key.kind = kind_of(key.path);
 	bool is_kernel = key.kind == PM_IMAGE_KERNEL;
+	if (is_kernel)
+		key.path = pm_intern(&profile->strings, PM_KERNEL_PATH);
+	mapping->build_id = pm_given_id_text(&file->reading->given_ids, &profile->strings, key.path)
+				    ?: mapping->build_id;
 	pm_build_id_parse(
 		(struct pm_text){ mapping->build_id, pm_string_length(mapping->build_id) },
 		&key.build_id);
@@ -82,16 +86,18 @@ static struct pm_image *image_of(struct pm_pprof_file *file, const struct pm_map
 	if (key.kind == PM_IMAGE_MODULE)
 		key.anchor = mapping->start;
 	if (is_kernel) {
-		key.path = pm_intern(&profile->strings, PM_KERNEL_PATH);
 		key.anchor = mapping->offset;
 		source->kernel_build_id = key.build_id;
+		if (!mapping->symbol_flags && profile->symbols != PM_SYMBOLS_NONE)
+			pm_kernels_read_ahead(&file->reading->kernels, source);
 	}
 	struct pm_image *image = pm_profile_image(profile, &key, source, -1);
 	if (image && is_kernel && !image->text_end) {
 		image->anchor_symbol = pm_anchor_symbol(&profile->strings, mapping->name);
 		image->text_end = mapping->limit;
 	}
-	if (image && !*image->object.build_id)
+	// The key has no room for an id that is long or not hexadecimal.
+	if (image && pm_string_length(image->object.build_id) < pm_string_length(mapping->build_id))
 		image->object.build_id = mapping->build_id;
 	return image;
 }
@@ -194,14 +200,16 @@ static struct pm_site_key site_for(struct pm_pprof_file *file, uint64_t mapping_
 	uint32_t position =
 		mapping_id ? pm_pprof_position(file, &file->mapping_ids, mapping_id) : PM_NO_ID;
 	const struct pm_mapping *mapping = position == PM_NO_ID ? NULL : &file->mappings[position];
+	bool stated = address >= PM_STOP_DUMP_TOO_SHORT && address <= PM_STOP_UNSTATED;
 	if (mapping) {
 		site.offset -= mapping->bias;
 		site.image = file->as_it_is ? pm_mapped_image(position) : mapping->image->id;
-	} else if (lines->count == 1 && strcmp(lines->at->function, "[truncated]") == 0) {
-		bool stated = address >= PM_STOP_DUMP_TOO_SHORT && address < PM_STOP_UNSTATED;
+	} else if (lines->count == 1 && strcmp(lines->at->function, "[truncated]") == 0 &&
+		   (stated || !file->as_it_is)) {
 		return (struct pm_site_key){ stated ? address : PM_STOP_UNSTATED,
 					     PM_TRUNCATED_IMAGE, 0 };
-	} else if (lines->count == 1 && !address && strcmp(lines->at->function, "[unknown]") == 0) {
+	} else if (lines->count == 1 && !address && !file->as_it_is &&
+		   strcmp(lines->at->function, "[unknown]") == 0) {
 		return site;
 	}
 	if (!lack_names(file, lines, mapping))
@@ -270,15 +278,15 @@ void pm_pprof_load_tables(struct pm_pprof_file *file)
 
 void pm_pprof_file_deinit(struct pm_pprof_file *file)
 {
-	free(file->content.at);
+	pm_free(file->content.at);
 	for (size_t i = 0; i < PM_COUNT(file->messages); i++)
-		free(file->messages[i].at);
-	free(file->comments.at);
-	free(file->strings);
+		pm_free(file->messages[i].at);
+	pm_free(file->comments.at);
+	pm_free(file->strings);
 	pm_table_deinit(&file->mapping_ids.others);
 	pm_table_deinit(&file->function_ids.others);
 	pm_table_deinit(&file->location_ids.others);
-	free(file->mappings);
-	free(file->functions);
-	free(file->locations);
+	pm_free(file->mappings);
+	pm_free(file->functions);
+	pm_free(file->locations);
 }

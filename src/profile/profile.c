@@ -33,25 +33,25 @@ void pm_profile_destroy(struct pm_profile *profile)
 		return;
 	pm_strings_deinit(&profile->strings);
 	pm_arena_deinit(&profile->arena);
-	free(profile->inputs.at);
-	free(profile->warnings.at);
+	pm_free(profile->inputs.at);
+	pm_free(profile->warnings.at);
 	pm_table_deinit(&profile->checksums);
-	free(profile->events.at);
-	free(profile->comments.at);
-	free(profile->mappings.at);
-	free(profile->runs.at);
 	pm_ledger_destroy(profile->ledger);
+	pm_free(profile->events.at);
+	pm_free(profile->comments.at);
+	pm_free(profile->mappings.at);
+	pm_free(profile->runs.at);
 	pm_table_deinit(&profile->images);
-	free(profile->locations.at);
-	free(profile->stacks.at);
-	free(profile->threads.at);
-	free(profile->rows.at);
-	free(profile->used_images.at);
+	pm_free(profile->locations.at);
+	pm_free(profile->stacks.at);
+	pm_free(profile->threads.at);
+	pm_free(profile->rows.at);
+	pm_free(profile->used_images.at);
 	for (size_t i = 0; i < PM_COUNT(profile->assessments); i++) {
-		free(profile->assessments[i].stops.at);
-		free(profile->assessments[i].gaps.at);
+		pm_free(profile->assessments[i].stops.at);
+		pm_free(profile->assessments[i].gaps.at);
 	}
-	free(profile);
+	pm_free(profile);
 }
 
 void *pm_profile_alloc(struct pm_profile *profile, size_t size)
@@ -157,19 +157,12 @@ static int by_text(const void *a, const void *b)
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void add_wrapping(int64_t *sum, uint64_t amount)
-{
-	*sum = (int64_t)((uint64_t)*sum + amount);
-}
-
 void pm_profile_total(struct pm_profile *profile)
 {
 	PM_EACH(row, &profile->rows) {
-		struct pm_event *event = &profile->events.at[row->key.event];
-		add_wrapping(&event->samples, row->count);
-		add_wrapping(&event->period, row->period);
+		pm_event_add_row(&profile->events.at[row->key.event], row);
 		uint32_t image = pm_leaf(profile, row->key.stack)->image->id;
-		add_wrapping(&profile->images.at[image].image->object.samples, row->count);
+		pm_add_wrapping(&profile->images.at[image].image->object.samples, row->count);
 	}
 	uint32_t previous = PM_NO_ID;
 	PM_EACH(location, &profile->locations) {
