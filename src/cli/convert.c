@@ -76,6 +76,7 @@ enum exit_status write_output(struct conversion *own, struct pm_profile **profil
 	request->read.layout = own->group_by_pid ? PM_BY_PROCESS : PM_BY_OBJECT;
 	request->read.keep_threads |= own->root != PM_ROOT_COMM;
 	request->read.timeline = format->timeline;
+	request->read.details = format->details;
 	request->read.lossless = strcmp(format->name, "pprof") == 0;
 	const struct pm_write_options options = {
 		.size = sizeof options,
