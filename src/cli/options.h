@@ -35,6 +35,8 @@ struct option_group {
 
 // -j, -q and -h; which samples to keep; where names come from.
 extern const struct option_group general_options, selection_options, symbol_options;
+// The part of the selection that needs no stacks.
+extern const struct option_group origin_options;
 
 // What a command that reads profiles takes: these options, and the shared ones.
 #define READING_OPTIONS(...)                                                                      \

@@ -13,18 +13,25 @@ const struct option_group general_options = {
 	}
 };
 
+// clang-format off
+#define ORIGIN_OPTIONS \
+	{ "pid", 0, TEXT, IN_REQUEST(read.pids), "LIST", \
+	  "only these processes, as in 3,8-11" }, \
+	{ "tid", 0, TEXT, IN_REQUEST(read.tids), "LIST", "only these threads" }, \
+	{ "comm", 0, TEXT, IN_REQUEST(read.comms), "NAME,...", \
+	  "only threads with these names" }, \
+	{ "cpu", 0, TEXT, IN_REQUEST(read.cpus), "LIST", "only these CPUs" }, \
+	{ "time", 0, TEXT, IN_REQUEST(read.time), "FROM,TO", \
+	  "each SECONDS, +SECONDS, N% or empty" }
+// clang-format on
+
+const struct option_group origin_options = { "Selection", OPTIONS(ORIGIN_OPTIONS) };
+
 const struct option_group selection_options = {
 	"Selection",
 	(const struct option_spec[]){
 		{ "event", 0, TEXT, IN_REQUEST(read.event), "NAME", "only this event" },
-		{ "pid", 0, TEXT, IN_REQUEST(read.pids), "LIST",
-		  "only these processes, as in 3,8-11" },
-		{ "tid", 0, TEXT, IN_REQUEST(read.tids), "LIST", "only these threads" },
-		{ "comm", 0, TEXT, IN_REQUEST(read.comms), "NAME,...",
-		  "only threads with these names" },
-		{ "cpu", 0, TEXT, IN_REQUEST(read.cpus), "LIST", "only these CPUs" },
-		{ "time", 0, TEXT, IN_REQUEST(read.time), "FROM,TO",
-		  "each SECONDS, +SECONDS, N% or empty" },
+		ORIGIN_OPTIONS,
 		{ "focus", 0, TEXT, IN_REQUEST(read.focus), "REGEX",
 		  "only stacks with a matching frame" },
 		{ "ignore", 0, TEXT, IN_REQUEST(read.ignore), "REGEX",

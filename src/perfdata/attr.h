@@ -50,6 +50,12 @@ struct pm_trailer {
 	const struct pm_attr *attr; // NULL if there is none
 };
 
+// Of a count of lost samples: whether perf wrote it as it exited.
+static inline bool pm_is_from_exit(const struct pm_trailer *trailer)
+{
+	return trailer->has_time && !trailer->time && !trailer->pid;
+}
+
 // attr holds a perf_event_attr of any size, and ids the 64-bit ids of its event.
 void pm_attrs_add(struct pm_attrs *attrs, struct pm_cursor attr, struct pm_cursor ids);
 void pm_attrs_deinit(struct pm_attrs *attrs);

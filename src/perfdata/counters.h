@@ -22,6 +22,12 @@ struct pm_totals {
 	PM_TABLE(struct pm_total) table;
 };
 
+// A total that falls belongs to a new thread with an old tid.
+static inline uint64_t pm_growth(uint64_t previous, uint64_t total)
+{
+	return total - (total < previous ? 0 : previous);
+}
+
 // Stores a counter's total, and returns the one before.
 uint64_t pm_totals_exchange(struct pm_totals *totals, const struct pm_sample_record *sample,
 			    struct pm_counter counter);

@@ -154,7 +154,7 @@ static bool note_loss(struct pm_scan *scan, struct pm_record record)
 		losses->records += count;
 	else if (record.misc & PM_MISC_LOST_TO_FILTER)
 		; // dropped on purpose
-	else if (trailer.has_time && !trailer.time && !trailer.pid)
+	else if (pm_is_from_exit(&trailer))
 		losses->restated += count;
 	else
 		losses->samples += count;

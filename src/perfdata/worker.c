@@ -232,8 +232,7 @@ static void add_sample(struct pm_worker *worker, const struct pm_shared *shared,
 	for (struct pm_counter counter; pm_take_counter(fields, &counter);) {
 		uint64_t previous = pm_totals_exchange(&batch->totals, fields, counter);
 		const struct pm_attr *attr = pm_attr_with_id(&shared->metadata.attrs, counter.id);
-		// A total that falls belongs to a new thread with an old tid.
-		uint64_t growth = counter.total - (counter.total < previous ? 0 : previous);
+		uint64_t growth = pm_growth(previous, counter.total);
 		if (attr && growth)
 			count(worker, shared, sample, attr->event, growth);
 	}
