@@ -2,15 +2,9 @@
 
 #include "input/reading.h"
 #include "perfdata/hiperf.h"
-#include "perfdata/htrace.h"
 #include "perfdata/simpleperf.h"
 
 #define MAGIC 0x32454c4946524550 // "PERFILE2" from a little-endian writer
-#define PIPE_HEADER_SIZE 16
-#define FIRST_HEADER_SIZE 72
-#define HEADER_SIZE 104
-#define FEATURE_COUNT 256
-#define SECTION_SIZE 16
 #define FIRST_ATTR_SIZE 64
 
 struct section {
@@ -21,8 +15,8 @@ struct file {
 	struct pm_stream *stream;
 	struct pm_metadata *metadata;
 	struct pm_profile *profile;
-	struct pm_payload whole; // of the input; the recording's offsets count from its start
-	struct pm_error *error;	 // of reading; it sticks
+	struct pm_file_parts *parts;
+	struct pm_error *error; // of reading; it sticks
 };
 
 static struct section take_section(struct pm_cursor *c)
@@ -33,8 +27,15 @@ static struct section take_section(struct pm_cursor *c)
 
 static bool in_file(const struct file *file, struct section section)
 {
-	uint64_t size = file->whole.size;
+	uint64_t size = file->parts->whole.size;
 	return !section.size || (section.offset <= size && section.size <= size - section.offset);
+}
+
+static struct pm_payload in_input(const struct file *file, struct section section)
+{
+	if (!section.size || !in_file(file, section))
+		return (struct pm_payload){ 0 };
+	return (struct pm_payload){ file->parts->whole.offset + section.offset, section.size };
 }
 
 // The cursor is overrun if the section is not all there.
@@ -42,9 +43,9 @@ static struct pm_cursor load(struct file *file, struct section section, struct p
 {
 	size_t got = 0;
 	if (!file->error && in_file(file, section) && pm_reserve(storage, section.size))
-		file->error =
-			pm_input_read(&file->stream->input, file->whole.offset + section.offset,
-				      storage->at, section.size, &got);
+		file->error = pm_input_read(&file->stream->input,
+					    file->parts->whole.offset + section.offset, storage->at,
+					    section.size, &got);
 	struct pm_cursor c = pm_cursor(storage->at, got, file->stream->swap);
 	return pm_take_part(&c, section.size);
 }
@@ -55,11 +56,13 @@ static bool read_attrs(struct file *file, struct section section, uint64_t entry
 	PM_AUTO_FREE struct pm_buffer ids = { 0 };
 	struct pm_cursor c = load(file, section, &entries);
 	uint64_t id_bytes = 0;
-	if (entry_size < FIRST_ATTR_SIZE + SECTION_SIZE || c.overrun)
+	if (entry_size < FIRST_ATTR_SIZE + PM_SECTION_SIZE || c.overrun)
 		return false;
 	while (pm_left(&c) >= entry_size) {
-		struct pm_cursor attr = pm_take_part(&c, entry_size - SECTION_SIZE);
-		struct pm_cursor list = load(file, take_section(&c), &ids);
+		struct pm_cursor attr = pm_take_part(&c, entry_size - PM_SECTION_SIZE);
+		struct section id_list = take_section(&c);
+		struct pm_cursor list = load(file, id_list, &ids);
+		pm_push(&file->parts->id_lists, in_input(file, id_list));
 		id_bytes += pm_left(&list);
 		if (list.overrun || id_bytes > file->stream->input.size)
 			return false;
@@ -69,8 +72,8 @@ static bool read_attrs(struct file *file, struct section section, uint64_t entry
 }
 
 // The bitmap is made of the writer's longs, and their size shows only in a big-endian file. Every
-// recording has a host name.
-static void take_feature_bits(struct pm_cursor *c, bool present[FEATURE_COUNT])
+// recording has a host name. Returns that size.
+static unsigned take_feature_bits(struct pm_cursor *c, bool present[PM_FEATURE_COUNT])
 {
 	struct pm_cursor probe = *c;
 	uint64_t first = pm_take_u64(&probe);
@@ -79,11 +82,12 @@ static void take_feature_bits(struct pm_cursor *c, bool present[FEATURE_COUNT])
 					 first >> (32 + PM_FEATURE_HOSTNAME) & 1
 				 ? 32
 				 : 64;
-	for (unsigned base = 0; base < FEATURE_COUNT; base += width) {
+	for (unsigned base = 0; base < PM_FEATURE_COUNT; base += width) {
 		uint64_t word = width == 64 ? pm_take_u64(c) : pm_take_u32(c);
 		for (unsigned bit = 0; bit < width; bit++)
 			present[base + bit] = word >> bit & 1;
 	}
+	return width;
 }
 
 // Returns false if damage has cost symbols or stacks.
@@ -100,26 +104,31 @@ static bool read_feature(struct file *file, unsigned feature, struct section sec
 		return own_reader(file->metadata, load(file, section, storage));
 	if (pm_metadata_wants_feature(feature))
 		pm_metadata_add_feature(file->metadata, feature, load(file, section, storage));
-	if (feature == PM_SIMPLEPERF_FIRST_MAPS && section.size && in_file(file, section)) {
-		dialect->first_maps_start = file->whole.offset + section.offset;
-		dialect->first_maps_end = dialect->first_maps_start + section.size;
+	if (feature == PM_SIMPLEPERF_FIRST_MAPS) {
+		struct pm_payload maps = in_input(file, section);
+		dialect->first_maps_start = maps.offset;
+		dialect->first_maps_end = maps.offset + maps.size;
 	}
 	return true;
 }
 
 // Returns false if some are not there.
-static bool read_features(struct file *file, const bool present[FEATURE_COUNT], uint64_t offset)
+static bool read_features(struct file *file, const bool present[PM_FEATURE_COUNT], uint64_t offset)
 {
 	PM_AUTO_FREE struct pm_buffer storage = { 0 };
 	bool whole = true, intact = true;
-	for (unsigned feature = 0; feature < FEATURE_COUNT; feature++) {
+	for (unsigned feature = 0; feature < PM_FEATURE_COUNT; feature++) {
 		if (!present[feature])
 			continue;
 		struct pm_cursor entry =
-			load(file, (struct section){ offset, SECTION_SIZE }, &storage);
+			load(file, (struct section){ offset, PM_SECTION_SIZE }, &storage);
 		struct section section = take_section(&entry);
-		offset += SECTION_SIZE;
-		whole &= !entry.overrun && in_file(file, section);
+		offset += PM_SECTION_SIZE;
+		bool stored = !entry.overrun && in_file(file, section);
+		if (stored)
+			pm_push(&file->parts->features,
+				(struct pm_stored_feature){ feature, in_input(file, section) });
+		whole &= stored;
 		intact &= read_feature(file, feature, section, &storage) &&
 			  !(entry.overrun && pm_dialect_of_feature(feature));
 	}
@@ -138,28 +147,32 @@ static struct pm_error *read_file_header(struct file *file, uint64_t header_size
 	PM_AUTO_FREE struct pm_buffer header = { 0 };
 	PM_AUTO_FREE struct pm_buffer type_names = { 0 };
 	struct pm_cursor c =
-		load(file, (struct section){ 0, PM_MIN(header_size, HEADER_SIZE) }, &header);
-	pm_take(&c, PIPE_HEADER_SIZE, 1);
+		load(file, (struct section){ 0, PM_MIN(header_size, PM_HEADER_SIZE) }, &header);
+	pm_take(&c, PM_PIPE_HEADER_SIZE, 1);
 	uint64_t attr_size = pm_take_u64(&c);
 	struct section attrs = take_section(&c), data = take_section(&c), types = take_section(&c);
 	if (c.overrun)
 		return file->error ?: pm_error_damaged(name, "its header is cut short");
 	if (!read_attrs(file, attrs, attr_size))
 		return file->error ?: pm_error_damaged(name, "its list of events is missing");
-	if (data.offset < FIRST_HEADER_SIZE || data.size >= UINT64_MAX - data.offset ||
-	    data.offset + data.size >= UINT64_MAX - file->whole.offset)
+	if (data.offset < PM_FIRST_HEADER_SIZE || data.size >= UINT64_MAX - data.offset ||
+	    data.offset + data.size >= UINT64_MAX - file->parts->whole.offset)
 		return pm_error_damaged(name, "its header does not say where the records are");
 	pm_metadata_add_type_names(file->metadata, load(file, types, &type_names));
 
-	bool present[FEATURE_COUNT];
-	take_feature_bits(&c, present);
+	bool present[PM_FEATURE_COUNT];
+	file->parts->long_bits = take_feature_bits(&c, present);
+	file->parts->header_size = header_size;
+	file->parts->attr_size = attr_size;
+	file->parts->attrs = in_input(file, attrs);
+	file->parts->type_names = in_input(file, types);
 	struct pm_dialect *dialect = &file->metadata->dialect;
-	for (unsigned feature = 0; feature < FEATURE_COUNT && !dialect->kind; feature++)
+	for (unsigned feature = 0; feature < PM_FEATURE_COUNT && !dialect->kind; feature++)
 		dialect->kind =
 			present[feature] ? pm_dialect_of_feature(feature) : PM_DIALECT_LINUX;
 	stream->has_large_records = dialect->kind == PM_DIALECT_SIMPLEPERF;
-	stream->start = file->whole.offset + data.offset;
-	stream->unfinished = !data.size && data.offset < file->whole.size;
+	stream->start = file->parts->whole.offset + data.offset;
+	stream->unfinished = !data.size && data.offset < file->parts->whole.size;
 	stream->end = stream->unfinished ? UINT64_MAX : stream->start + data.size;
 	file->metadata->has_thread_files = stream->unfinished && present[PM_FEATURE_DIRECTORY];
 	if (stream->unfinished)
@@ -194,10 +207,10 @@ static struct pm_error *read_in_htrace(struct file *file)
 {
 	struct pm_input *input = &file->stream->input;
 	struct pm_error *err = input->seekable ? NULL : pm_input_spool(input);
-	if (err || (err = pm_htrace_find_recording(input, &file->whole)))
+	if (err || (err = pm_htrace_find_recording(input, &file->parts->whole)))
 		return err;
 	PM_AUTO_FREE struct pm_buffer start = { 0 };
-	struct pm_cursor c = load(file, (struct section){ 0, PIPE_HEADER_SIZE }, &start);
+	struct pm_cursor c = load(file, (struct section){ 0, PM_PIPE_HEADER_SIZE }, &start);
 	if (!pm_is_recording(c))
 		return file->error
 			       ?: pm_error_damaged(input->name,
@@ -211,21 +224,24 @@ static struct pm_error *read_header(struct pm_container *container, struct pm_me
 	struct pm_stream *stream = container->streams.at;
 	struct pm_error *err;
 	struct pm_cursor c = pm_cursor(stream->input.start.at, stream->input.start.count, false);
-	struct file file = { .stream = stream, .metadata = metadata, .profile = profile };
+	struct file file = { .stream = stream,
+			     .metadata = metadata,
+			     .profile = profile,
+			     .parts = &container->parts };
 	if (pm_is_htrace(c)) {
 		container->layout = "htrace";
 		return read_in_htrace(&file);
 	}
 	uint64_t header_size = take_header_size(stream, c);
-	if (header_size == PIPE_HEADER_SIZE) {
+	if (header_size == PM_PIPE_HEADER_SIZE) {
 		container->layout = "pipe";
-		stream->start = PIPE_HEADER_SIZE;
+		stream->start = PM_PIPE_HEADER_SIZE;
 		return NULL;
 	}
 	// A file's description follows its records.
 	if (!stream->input.seekable && (err = pm_input_spool(&stream->input)))
 		return err;
-	file.whole.size = stream->input.size;
+	container->parts.whole.size = stream->input.size;
 	return read_file_header(&file, header_size);
 }
 
@@ -279,4 +295,6 @@ void pm_container_close(struct pm_container *container)
 	PM_EACH(stream, &container->streams)
 		pm_input_close(&stream->input);
 	free(container->streams.at);
+	free(container->parts.id_lists.at);
+	free(container->parts.features.at);
 }

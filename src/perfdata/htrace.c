@@ -1,7 +1,6 @@
 #include "perfdata/htrace.h"
 
 #define MAGIC 0x464f5250534f484f // "OHOSPROF"
-#define HEADER_SIZE 1024
 #define TYPE_OFFSET 56
 #define TYPE_HIPERF 1
 
@@ -16,16 +15,17 @@ static struct pm_error *read_header(struct pm_input *input, uint64_t offset,
 				    struct pm_payload *payload, uint32_t *type)
 {
 	const bool swap = BYTE_ORDER == BIG_ENDIAN;
-	uint8_t header[HEADER_SIZE];
+	uint8_t header[PM_HTRACE_HEADER_SIZE];
 	size_t got;
 	*payload = (struct pm_payload){ 0 };
 	struct pm_error *err = pm_input_read(input, offset, header, sizeof header, &got);
 	if (err || got < sizeof header || !pm_is_htrace(pm_cursor(header, got, swap)))
 		return err;
-	uint64_t size = pm_load_u64(header + sizeof(uint64_t), swap);
-	if (size >= HEADER_SIZE)
-		*payload = (struct pm_payload){ offset + HEADER_SIZE,
-						PM_MIN(size, input->size - offset) - HEADER_SIZE };
+	uint64_t size = pm_load_u64(header + PM_HTRACE_LENGTH_OFFSET, swap);
+	if (size >= PM_HTRACE_HEADER_SIZE)
+		*payload = (struct pm_payload){ offset + PM_HTRACE_HEADER_SIZE,
+						PM_MIN(size, input->size - offset) -
+							PM_HTRACE_HEADER_SIZE };
 	*type = pm_load_u32(header + TYPE_OFFSET, swap);
 	return NULL;
 }

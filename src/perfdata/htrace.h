@@ -4,6 +4,11 @@
 
 #include "base/input.h"
 
+// A section's header, which is little-endian.
+#define PM_HTRACE_HEADER_SIZE 1024
+#define PM_HTRACE_LENGTH_OFFSET 8  // with the header
+#define PM_HTRACE_DIGEST_OFFSET 24 // SHA-256 of the payload
+
 struct pm_payload {
 	uint64_t offset, size;
 };

@@ -1,7 +1,7 @@
 #include "perfdata/skim.h"
 
-// Has a sample's header, time and id, whichever fields it has.
-#define SAMPLE_START_SIZE 64
+// Has a sample's header and all up to its CPU, whichever fields it has.
+#define SAMPLE_START_SIZE 72
 #define FIRST_WINDOW_SIZE 256
 
 struct pm_error *pm_skim(struct pm_stream *stream, uint64_t offset, uint8_t *bytes, size_t *filled,

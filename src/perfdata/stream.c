@@ -14,6 +14,7 @@ struct lane {
 	size_t filled, walked;
 	uint64_t offset; // of bytes[0] in the input, or PM_HERE
 	uint64_t skip;	 // bytes to come that belong to no record
+	uint32_t compression;
 	bool has_samples;
 };
 
@@ -49,16 +50,9 @@ static struct pm_error *flush(struct walk *walk, struct lane *lane)
 	*lane = (struct lane){ .bytes = chunk.bytes,
 			       .filled = lane->filled - used,
 			       .offset = lane->offset + used,
-			       .skip = lane->skip - skipped };
+			       .skip = lane->skip - skipped,
+			       .compression = lane->compression };
 	return err;
-}
-
-// Two records are followed by bytes that their size does not count.
-static uint64_t payload_size(struct pm_record record)
-{
-	return record.type == PM_RECORD_AUXTRACE       ? pm_take_u64(&record.body)
-	       : record.type == PM_RECORD_TRACING_DATA ? pm_take_u32(&record.body)
-						       : 0;
 }
 
 // The size of the next record if it is one of simpleperf's with 64 KiB or more, or else 0.
@@ -101,7 +95,7 @@ static struct pm_error *pass_with_payload(struct walk *walk, struct lane *lane,
 	PM_AUTO_FREE uint8_t *bytes = NULL;
 	if (!walk->sink->record)
 		return NULL;
-	if (record.type == PM_RECORD_TRACING_DATA) {
+	if (record.type == PM_RECORD_TRACING_DATA && !walk->sink->place) {
 		size_t size =
 			lane == &walk->outer && lane->skip <= MAX_TRACING_DATA ? lane->skip : 0;
 		size_t here = PM_MIN(size, lane->filled - lane->walked), got = 0;
@@ -126,6 +120,7 @@ static struct pm_error *walk_lane(struct walk *walk, struct lane *lane);
 static struct pm_error *decompress(struct walk *walk, struct pm_record record)
 {
 	struct lane *lane = &walk->inner;
+	lane->compression = record.type;
 	if (record.type == PM_RECORD_COMPRESSED2)
 		record.body = pm_take_part(&record.body, pm_take_u64(&record.body));
 	if (record.body.overrun)
@@ -161,10 +156,13 @@ static struct pm_error *walk_plain_records(struct walk *walk, struct lane *lane,
 	struct pm_cursor c = pm_cursor(lane->bytes + lane->walked, lane->filled - lane->walked,
 				       walk->stream->swap);
 	bool inner_first = lane == &walk->outer && walk->inner.has_samples;
+	if (sink->place)
+		*sink->place =
+			(struct pm_stream_place){ lane->compression, lane->bytes, lane->offset };
 	for (; pm_take_record(&c, record); lane->walked = (size_t)(c.at - lane->bytes)) {
 		bool is_sample = record->type == PERF_RECORD_SAMPLE;
 		if (is_sample ? inner_first
-			      : is_compressed(record) || payload_size(*record) ||
+			      : is_compressed(record) || pm_payload_size(*record) ||
 					large_size(walk, lane)) {
 			*end = (size_t)(c.at - lane->bytes);
 			return NULL;
@@ -198,7 +196,7 @@ static struct pm_error *walk_lane(struct walk *walk, struct lane *lane)
 			err = flush(walk, &walk->inner);
 		} else if (!is_compressed(&record)) {
 			lane->walked = end;
-			lane->skip = payload_size(record);
+			lane->skip = pm_payload_size(record);
 			err = pass_with_payload(walk, lane, record) ?: flush(walk, lane);
 		} else if (lane == &walk->inner) {
 			err = damaged(walk, "a compressed record holds another");

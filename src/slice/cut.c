@@ -1,0 +1,358 @@
+#include "slice/cut.h"
+
+#include "perfdata/slice_mark.h"
+#include "slice/features.h"
+
+enum treatment {
+	SKIP,
+	COPY,
+	WALK,
+};
+
+struct walk {
+	struct pm_cut *cut;
+	const struct pm_survey *survey;
+	const struct pm_selection *selection;
+	struct pm_stream stream;
+	struct pm_writer *writer;
+	struct pm_stream_place place;
+	struct pm_progress progress;
+	bool round_is_empty;
+
+	// Whether the last thread's name is selected, and for how long.
+	int32_t tid;
+	struct pm_context context;
+	bool is_named;
+};
+
+static void keep_bytes(struct walk *walk, struct pm_cursor bytes)
+{
+	pm_put_record(walk->writer, bytes, walk->place.compression);
+	walk->round_is_empty = false;
+}
+
+static void keep(struct walk *walk, const struct pm_record *record)
+{
+	keep_bytes(walk, pm_stored_bytes(record));
+}
+
+// Returns a copy of the record's body to change, or NULL. keep_amended() follows.
+static uint8_t *amend(struct walk *walk, const struct pm_record *record)
+{
+	struct pm_buffer *copy = &walk->cut->amended;
+	struct pm_cursor bytes = pm_stored_bytes(record);
+	copy->count = 0;
+	pm_append(copy, bytes.at, pm_left(&bytes));
+	return copy->count ? copy->at + PM_RECORD_HEADER_SIZE : NULL;
+}
+
+static void keep_amended(struct walk *walk)
+{
+	keep_bytes(walk, pm_cursor(walk->cut->amended.at, walk->cut->amended.count, false));
+}
+
+static bool has_selected_name(struct walk *walk, int32_t tid, uint64_t moment)
+{
+	if (tid != walk->tid || moment < walk->context.since || moment > walk->context.last) {
+		walk->tid = tid;
+		walk->context = pm_history_at(&walk->survey->names, -1, tid, moment);
+		walk->is_named = pm_selects_name(walk->selection, &walk->context, tid);
+	}
+	return walk->is_named;
+}
+
+PM_INLINE bool is_selected(struct walk *walk, const struct pm_item *item, uint64_t samples_before)
+{
+	return pm_range_has(walk->survey->times, item->time) &&
+	       pm_selects_origin(walk->selection, item) &&
+	       (!walk->selection->comms ||
+		has_selected_name(walk, item->tid,
+				  pm_moment_of(walk->survey, item->time, samples_before)));
+}
+
+// Readers take a counter's growth since the sample before. So each total is restated as the sum of
+// the growth in the samples that are kept.
+static void cut_counters(struct walk *walk, const struct pm_record *record,
+			 struct pm_sample_record *fields, bool selected)
+{
+	struct pm_cut *cut = walk->cut;
+	uint8_t *body = selected ? amend(walk, record) : NULL;
+	size_t place = (size_t)(fields->counters.at - record->body.at);
+	for (struct pm_counter counter; pm_take_counter(fields, &counter);
+	     place = (size_t)(fields->counters.at - record->body.at)) {
+		uint64_t growth = pm_growth(
+			pm_totals_exchange(&cut->recorded_totals, fields, counter), counter.total);
+		if (!body)
+			continue;
+		counter.total = pm_totals_exchange(&cut->kept_totals, fields, counter) + growth;
+		pm_totals_exchange(&cut->kept_totals, fields, counter);
+		pm_store_u64(body + place, counter.total, record->body.swap);
+	}
+	if (body)
+		keep_amended(walk);
+}
+
+static void keep_stack_nodes(struct walk *walk, const struct pm_record *record,
+			     const struct pm_sample_record *fields)
+{
+	const struct pm_unique_stacks *stacks = &walk->survey->metadata.dialect.stacks;
+	struct pm_stack_walk stack = pm_stack_walk_start(stacks, record, fields);
+	uint64_t address;
+	for (struct pm_stack_node_key node = stack.next;
+	     pm_stack_walk_next(stacks, &stack, &address); node = stack.next)
+		pm_table_id(&walk->cut->stack_nodes, node);
+}
+
+static bool has_linked_samples(const struct pm_metadata *metadata, const struct pm_attr *attr)
+{
+	return pm_attr_reads_counters(attr) || metadata->dialect.stacks.nodes.count;
+}
+
+static struct pm_error *cut_linked_sample(struct walk *walk, const struct pm_record *record,
+					  const struct pm_attr *attr, bool selected)
+{
+	struct pm_sample_record fields;
+	if (!pm_sample_decode(attr, record, &fields))
+		return pm_error_damaged(walk->stream.input.name,
+					"a sample is too short for its fields");
+	if (selected)
+		keep_stack_nodes(walk, record, &fields);
+	if (pm_attr_reads_counters(attr))
+		cut_counters(walk, record, &fields, selected);
+	else if (selected)
+		keep(walk, record);
+	return NULL;
+}
+
+PM_INLINE struct pm_error *cut_sample(struct walk *walk, const struct pm_record *record)
+{
+	const struct pm_metadata *metadata = &walk->survey->metadata;
+	struct pm_item item = pm_sample_item(&metadata->attrs, record->body, &walk->progress);
+	if (!item.attr)
+		return NULL;
+	if (PM_UNLIKELY(item.time >= PM_NO_TIME)) // as every command counts it
+		item.time = PM_MIN(walk->survey->recorded.first, walk->survey->recorded.last);
+	bool selected = is_selected(walk, &item, walk->progress.samples - 1);
+	if (selected) {
+		walk->cut->sample_count++;
+		pm_range_add(&walk->cut->kept_times, item.time);
+	}
+	if (PM_UNLIKELY(has_linked_samples(metadata, item.attr)))
+		return cut_linked_sample(walk, record, item.attr, selected);
+	if (selected)
+		keep(walk, record);
+	return NULL;
+}
+
+static bool keeps_loss(struct walk *walk, const struct pm_record *record, struct pm_item item)
+{
+	if (pm_range_has(walk->survey->times, item.time) &&
+	    (!item.has_time || pm_ranges_pass(&walk->selection->cpus, item.cpu)))
+		return true;
+	pm_take_u64(&item.body); // id
+	walk->cut->losses_left_out +=
+		record->type == PERF_RECORD_LOST ? pm_take_u64(&item.body) : 0;
+	return false;
+}
+
+// A total restates the earlier losses, and adds those that came too late to be told of. Only that
+// rest belongs to the recording's end.
+static void cut_loss_total(struct walk *walk, const struct pm_record *record, struct pm_item item)
+{
+	uint64_t total = pm_take_u64(&item.body);
+	uint64_t elsewhere = record->misc & PM_MISC_LOST_TO_FILTER
+				     ? 0
+				     : PM_MIN(total, walk->cut->losses_left_out);
+	walk->cut->losses_left_out -= elsewhere;
+	uint8_t *body =
+		total > elsewhere && pm_range_has(walk->survey->times, walk->survey->recorded.last)
+			? amend(walk, record)
+			: NULL;
+	if (body) {
+		pm_store_u64(body, total - elsewhere, record->body.swap);
+		keep_amended(walk);
+	}
+}
+
+static void cut_piped_feature(struct walk *walk, const struct pm_record *record)
+{
+	struct pm_cursor c = record->body;
+	uint64_t feature = pm_take_u64(&c);
+	uint8_t *body = amend(walk, record);
+	if (body && feature == PM_FEATURE_COMPRESSION)
+		pm_amend_compression(walk->cut, body + sizeof feature, pm_left(&c));
+	// perf record writes it before it knows them.
+	if (feature == PM_FEATURE_SAMPLE_TIMES && (pm_take_u64(&c), pm_take_u64(&c)) &&
+	    !walk->place.compression)
+		walk->cut->times_offset =
+			pm_writer_tell(walk->writer) + PM_RECORD_HEADER_SIZE + sizeof feature;
+	keep_amended(walk);
+}
+
+static void cut_description(struct walk *walk, const struct pm_record *record)
+{
+	struct pm_stream *stream = &walk->stream;
+	uint64_t size = pm_payload_size(*record);
+	if (record->type == PM_RECORD_FEATURE) {
+		cut_piped_feature(walk, record);
+		return;
+	}
+	if (!size && record->type != PM_RECORD_AUXTRACE) {
+		keep(walk, record);
+		return;
+	}
+	uint64_t offset = pm_offset_of(&walk->place, record->body.end),
+		 end = PM_MIN(stream->end, stream->input.size);
+	if (offset > end || size > end - offset)
+		return;
+	if (record->type == PM_RECORD_AUXTRACE)
+		pm_push(&walk->cut->traces,
+			(struct pm_payload){ pm_writer_tell(walk->writer),
+					     PM_RECORD_HEADER_SIZE + pm_left(&record->body) });
+	keep(walk, record);
+	pm_put_copy(walk->writer, &stream->input, (struct pm_payload){ offset, size });
+}
+
+static void cut_round(struct walk *walk)
+{
+	if (!walk->round_is_empty && !walk->cut->joins_streams)
+		pm_put_header(walk->writer, PM_RECORD_FINISHED_ROUND, 0);
+	walk->round_is_empty = true;
+}
+
+static void cut_other(struct walk *walk, const struct pm_record *record)
+{
+	const struct pm_survey *survey = walk->survey;
+	struct pm_item item = pm_other_item(&survey->metadata.attrs, record, &walk->progress);
+	// Decoding a hardware trace takes every switch, map and buffer of its time.
+	bool kept = survey->has_trace;
+	switch (item.role) {
+	case PM_ROLE_EVENT:
+		kept |= is_selected(walk, &item, walk->progress.samples);
+		break;
+	case PM_ROLE_LOSS:
+		kept = keeps_loss(walk, record, item);
+		break;
+	case PM_ROLE_CHAIN:
+		kept = !item.has_time || pm_needs_chain(&survey->needs, &item, survey->times);
+		break;
+	case PM_ROLE_LOSS_TOTAL:
+		cut_loss_total(walk, record, item);
+		return;
+	case PM_ROLE_ROUND:
+		if (!pm_marked_end(item.body))
+			cut_round(walk);
+		return;
+	case PM_ROLE_DESCRIPTION:
+		cut_description(walk, record);
+		return;
+	default:
+		kept |= survey->needs_all_changes || pm_needs_change(&survey->needs, record, &item);
+	}
+	if (kept)
+		keep(walk, record);
+}
+
+static struct pm_error *cut_record(void *context, const struct pm_record *record)
+{
+	if (PM_LIKELY(record->type == PERF_RECORD_SAMPLE))
+		return cut_sample(context, record);
+	cut_other(context, record);
+	return NULL;
+}
+
+static bool is_within(struct pm_range inner, struct pm_range outer)
+{
+	return inner.first >= outer.first && inner.last <= outer.last;
+}
+
+static enum treatment treatment_of(const struct pm_survey *survey, const struct pm_block *block)
+{
+	if (block->is_intricate)
+		return WALK;
+	if (!pm_ranges_meet(block->samples, survey->times) &&
+	    !pm_ranges_meet(block->others, survey->times) &&
+	    (block->first_change == UINT64_MAX || block->first_change > survey->needs.horizon))
+		return SKIP;
+	return !block->is_mixed && !survey->reading->selection.comms &&
+			       is_within(block->samples, survey->times) &&
+			       is_within(block->others, survey->times)
+		       ? COPY
+		       : WALK;
+}
+
+static bool needs_every_record(const struct pm_survey *survey)
+{
+	bool linked = false;
+	PM_EACH(attr, &survey->metadata.attrs.list)
+		linked |= has_linked_samples(&survey->metadata, attr);
+	return linked || survey->has_trace || survey->needs_all_changes;
+}
+
+// The blocks are from first up to end, and the walk's stream has just their records.
+static struct pm_error *treat(struct walk *walk, enum treatment treatment,
+			      const struct pm_block *first, const struct pm_block *end)
+{
+	struct pm_stream *stream = &walk->stream;
+	if (treatment == COPY) {
+		for (const struct pm_block *block = first; block < end; block++) {
+			walk->cut->sample_count += block->sample_count;
+			walk->cut->kept_times.first =
+				PM_MIN(walk->cut->kept_times.first, block->samples.first);
+			walk->cut->kept_times.last =
+				PM_MAX(walk->cut->kept_times.last, block->samples.last);
+		}
+		pm_put_copy(walk->writer, &stream->input,
+			    (struct pm_payload){ stream->start, stream->end - stream->start });
+		walk->round_is_empty = false;
+	}
+	const struct pm_stream_sink sink = { .context = walk,
+					     .record = cut_record,
+					     .needs_whole_samples = true,
+					     .place = &walk->place };
+	bool is_cut_short;
+	walk->progress = first->before;
+	return treatment == WALK ? pm_stream_walk(stream, &sink, &is_cut_short) : NULL;
+}
+
+struct pm_error *pm_cut_stream(struct pm_cut *cut, const struct pm_stream *stream,
+			       struct pm_writer *writer)
+{
+	const struct pm_survey *survey = cut->survey;
+	struct walk walk = { .cut = cut,
+			     .survey = survey,
+			     .selection = &survey->reading->selection,
+			     .stream = *stream,
+			     .writer = writer,
+			     .round_is_empty = true,
+			     .context.since = UINT64_MAX };
+	const struct pm_block *block = survey->blocks.at + cut->next_block, *end = block;
+	while (end < survey->blocks.at + survey->blocks.count && end->stream == stream)
+		end++;
+	cut->next_block = (size_t)(end - survey->blocks.at);
+	uint64_t unpacked = writer->unpacked_total, packed = writer->packed_total;
+	bool walks_all = needs_every_record(survey);
+	struct pm_error *err = NULL;
+	for (const struct pm_block *next; !err && block < end; block = next) {
+		enum treatment treatment = walks_all ? WALK : treatment_of(survey, block);
+		for (next = block + 1;
+		     next < end && (walks_all || treatment_of(survey, next) == treatment);)
+			next++;
+		walk.stream.start = block->offset;
+		walk.stream.end = next < end ? next->offset : stream->end;
+		err = treat(&walk, treatment, block, next);
+	}
+	pm_writer_tell(writer);
+	cut->unpacked_size += writer->unpacked_total - unpacked;
+	cut->packed_size += writer->packed_total - packed;
+	return err;
+}
+
+void pm_cut_deinit(struct pm_cut *cut)
+{
+	pm_table_deinit(&cut->recorded_totals.table);
+	pm_table_deinit(&cut->kept_totals.table);
+	pm_table_deinit(&cut->stack_nodes);
+	free(cut->amended.at);
+	free(cut->traces.at);
+}
