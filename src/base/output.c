@@ -108,6 +108,11 @@ void pm_output_write(struct pm_output *output, const void *bytes, size_t size)
 		output->failure = errno;
 }
 
+void pm_output_expect(const struct pm_output *output, uint64_t offset, uint64_t size)
+{
+	fallocate(output->fd, FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)size);
+}
+
 void pm_output_amend(struct pm_output *output, uint64_t offset, const void *bytes, size_t size)
 {
 	errno = EIO;

@@ -26,6 +26,8 @@ struct pm_error *pm_output_open_like(struct pm_output *output, const char *path,
 struct pm_error *pm_output_open_scratch(struct pm_output *output);
 // A failure is kept for pm_output_commit().
 void pm_output_write(struct pm_output *output, const void *bytes, size_t size);
+// Says that at least size bytes will follow offset, which saves the file system work on each page.
+void pm_output_expect(const struct pm_output *output, uint64_t offset, uint64_t size);
 // Replaces bytes of an output that is not written in place.
 void pm_output_amend(struct pm_output *output, uint64_t offset, const void *bytes, size_t size);
 struct pm_error *pm_output_commit(struct pm_output *output);

@@ -17,6 +17,7 @@ struct walk {
 	struct pm_writer *writer;
 	struct pm_stream_place place;
 	struct pm_progress progress;
+	struct pm_sample_run run;
 	bool round_is_empty;
 
 	// Whether the last thread's name is selected, and for how long.
@@ -108,8 +109,9 @@ static bool has_linked_samples(const struct pm_metadata *metadata, const struct 
 	return pm_attr_reads_counters(attr) || metadata->dialect.stacks.nodes.count;
 }
 
-static struct pm_error *cut_linked_sample(struct walk *walk, const struct pm_record *record,
-					  const struct pm_attr *attr, bool selected)
+PM_OUT_OF_LINE static struct pm_error *cut_linked_sample(struct walk *walk,
+							 const struct pm_record *record,
+							 const struct pm_attr *attr, bool selected)
 {
 	struct pm_sample_record fields;
 	if (!pm_sample_decode(attr, record, &fields))
@@ -127,18 +129,21 @@ static struct pm_error *cut_linked_sample(struct walk *walk, const struct pm_rec
 PM_INLINE struct pm_error *cut_sample(struct walk *walk, const struct pm_record *record)
 {
 	const struct pm_metadata *metadata = &walk->survey->metadata;
-	struct pm_item item = pm_sample_item(&metadata->attrs, record->body, &walk->progress);
-	if (!item.attr)
+	struct pm_item *item = &walk->run.item;
+	if (!pm_run_goes_on(&walk->run, &record->body, &item->time))
+		pm_run_start(&walk->run, &metadata->attrs, &record->body);
+	walk->progress = (struct pm_progress){ walk->progress.samples + 1, item->time };
+	if (!item->attr)
 		return NULL;
-	if (PM_UNLIKELY(item.time >= PM_NO_TIME)) // as every command counts it
-		item.time = PM_MIN(walk->survey->recorded.first, walk->survey->recorded.last);
-	bool selected = is_selected(walk, &item, walk->progress.samples - 1);
+	if (PM_UNLIKELY(item->time >= PM_NO_TIME)) // as every command counts it
+		item->time = PM_MIN(walk->survey->recorded.first, walk->survey->recorded.last);
+	bool selected = is_selected(walk, item, walk->progress.samples - 1);
 	if (selected) {
 		walk->cut->sample_count++;
-		pm_range_add(&walk->cut->kept_times, item.time);
+		pm_range_add(&walk->cut->kept_times, item->time);
 	}
-	if (PM_UNLIKELY(has_linked_samples(metadata, item.attr)))
-		return cut_linked_sample(walk, record, item.attr, selected);
+	if (PM_UNLIKELY(has_linked_samples(metadata, item->attr)))
+		return cut_linked_sample(walk, record, item->attr, selected);
 	if (selected)
 		keep(walk, record);
 	return NULL;
@@ -220,7 +225,7 @@ static void cut_round(struct walk *walk)
 	walk->round_is_empty = true;
 }
 
-static void cut_other(struct walk *walk, const struct pm_record *record)
+PM_OUT_OF_LINE static void cut_other(struct walk *walk, const struct pm_record *record)
 {
 	const struct pm_survey *survey = walk->survey;
 	struct pm_item item = pm_other_item(&survey->metadata.attrs, record, &walk->progress);
@@ -297,10 +302,7 @@ static struct pm_error *treat(struct walk *walk, enum treatment treatment,
 	if (treatment == COPY) {
 		for (const struct pm_block *block = first; block < end; block++) {
 			walk->cut->sample_count += block->sample_count;
-			walk->cut->kept_times.first =
-				PM_MIN(walk->cut->kept_times.first, block->samples.first);
-			walk->cut->kept_times.last =
-				PM_MAX(walk->cut->kept_times.last, block->samples.last);
+			pm_range_join(&walk->cut->kept_times, block->samples);
 		}
 		pm_put_copy(walk->writer, &stream->input,
 			    (struct pm_payload){ stream->start, stream->end - stream->start });

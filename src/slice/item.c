@@ -3,6 +3,50 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#define UP_TO_IP (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP)
+#define UP_TO_ADDRESS (UP_TO_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)
+#define UP_TO_STREAM (UP_TO_ADDRESS | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)
+
+static size_t size_of(uint64_t fields)
+{
+	return (size_t)__builtin_popcountll(fields) * sizeof(uint64_t);
+}
+
+void pm_run_start(struct pm_sample_run *run, const struct pm_attrs *attrs,
+		  const struct pm_cursor *body)
+{
+	const struct pm_attr *attr = pm_attr_of_sample(attrs, *body);
+	*run = (struct pm_sample_run){ .item.attr = attr };
+	if (!attr)
+		return;
+	uint64_t type = attr->sample_type, common = attrs->list.at->sample_type;
+	struct pm_sample_record fields;
+	struct pm_cursor rest = *body;
+	pm_take_sample_start(&rest, type, &fields);
+	run->item = (struct pm_item){ .attr = attr,
+				      .pid = fields.pid,
+				      .tid = fields.tid,
+				      .cpu = fields.cpu,
+				      .time = fields.time };
+	if (~type & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME))
+		return;
+	// The thread stands in for a word that is not there.
+	size_t thread = size_of(type & UP_TO_IP);
+	run->words[0].offset = thread;
+	run->words[1].offset = common & PERF_SAMPLE_IDENTIFIER ? 0
+			       : common & PERF_SAMPLE_ID       ? size_of(common & UP_TO_ADDRESS)
+							       : thread;
+	run->words[2].offset = type & PERF_SAMPLE_CPU ? size_of(type & UP_TO_STREAM) : thread;
+	run->time_offset = thread + sizeof(uint64_t);
+	size_t size = PM_MAX(run->time_offset, PM_MAX(run->words[1].offset, run->words[2].offset)) +
+		      sizeof(uint64_t);
+	if (pm_left(body) < size)
+		return;
+	run->least_size = size;
+	for (size_t i = 0; i < PM_COUNT(run->words); i++)
+		run->words[i].value = pm_load_u64(body->at + run->words[i].offset, false);
+}
+
 static enum pm_role role_of(const struct pm_record *record)
 {
 	switch (record->type) {

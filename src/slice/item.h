@@ -6,6 +6,9 @@
 #include "perfdata/sample.h"
 #include "profile/selection.h"
 
+// Keeps a rare path from costing the usual one its registers.
+#define PM_OUT_OF_LINE __attribute__((noinline))
+
 enum pm_role {
 	// These are kept if the selection has them.
 	PM_ROLE_SAMPLE,
@@ -38,20 +41,34 @@ struct pm_progress {
 	uint64_t time; // of the last, which stands for that of an event without one
 };
 
-PM_INLINE struct pm_item pm_sample_item(const struct pm_attrs *attrs, struct pm_cursor body,
-					struct pm_progress *progress)
+// Samples come in long runs from one event, thread and CPU. Three words tell whether the next one
+// goes on with the run, and then only its time is new. All zeros is no run.
+struct pm_sample_run {
+	struct pm_item item; // its first
+	size_t least_size;   // of a body with these words, or 0 if the samples lack them
+	size_t time_offset;
+	struct {
+		size_t offset;
+		uint64_t value;
+	} words[3];
+};
+
+void pm_run_start(struct pm_sample_run *run, const struct pm_attrs *attrs,
+		  const struct pm_cursor *body);
+
+// If so, sets *time.
+PM_INLINE bool pm_run_goes_on(const struct pm_sample_run *run, const struct pm_cursor *body,
+			      uint64_t *time)
 {
-	struct pm_item item = { .attr = pm_attr_of_sample(attrs, body), .body = body };
-	progress->samples++;
-	if (PM_UNLIKELY(!item.attr))
-		return item;
-	struct pm_sample_record fields;
-	pm_take_sample_start(&body, item.attr->sample_type, &fields);
-	item.pid = fields.pid;
-	item.tid = fields.tid;
-	item.cpu = fields.cpu;
-	item.time = progress->time = fields.time;
-	return item;
+	if (!run->least_size || pm_left(body) < run->least_size)
+		return false;
+	uint64_t differences = 0;
+#pragma GCC unroll 3
+	for (size_t i = 0; i < PM_COUNT(run->words); i++)
+		differences |=
+			pm_load_u64(body->at + run->words[i].offset, false) ^ run->words[i].value;
+	*time = pm_load_u64(body->at + run->time_offset, body->swap);
+	return !differences;
 }
 
 // For any record but a sample.
@@ -83,6 +100,12 @@ PM_INLINE void pm_range_add(struct pm_range *range, uint64_t time)
 {
 	range->first = PM_MIN(range->first, time);
 	range->last = PM_MAX(range->last, time);
+}
+
+static inline void pm_range_join(struct pm_range *range, struct pm_range other)
+{
+	range->first = PM_MIN(range->first, other.first);
+	range->last = PM_MAX(range->last, other.last);
 }
 
 PM_INLINE bool pm_range_has(struct pm_range range, uint64_t time)

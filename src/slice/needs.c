@@ -4,18 +4,16 @@
 
 #include <stdio.h>
 
-void pm_needs_change_activity(struct pm_needs *needs, int32_t pid, int32_t tid)
+void pm_needs_note_activity(struct pm_needs *needs, const struct pm_item *item,
+			    struct pm_range times)
 {
-	struct pm_id_needs *id = pm_table_get(&needs->ids, tid);
-	needs->current = NULL;
+	struct pm_id_needs *id = pm_table_get(&needs->ids, item->tid);
 	if (!id)
 		return;
-	if (!id->activity || needs->activities.at[id->activity - 1].pid != pid) {
-		if (!pm_push(&needs->activities, (struct pm_activity){ pid, tid, PM_NO_TIMES }))
-			return;
+	if (id->activity && needs->activities.at[id->activity - 1].pid == item->pid)
+		pm_range_join(&needs->activities.at[id->activity - 1].times, times);
+	else if (pm_push(&needs->activities, (struct pm_activity){ item->pid, item->tid, times }))
 		id->activity = (uint32_t)needs->activities.count;
-	}
-	needs->current = &needs->activities.at[id->activity - 1];
 }
 
 static void pin(struct pm_needs *needs, struct pm_pin record)
@@ -53,7 +51,7 @@ static void note_birth(struct pm_needs *needs, const struct pm_change *change)
 	if (change->kind == PM_CHANGE_EXEC)
 		return;
 	id->activity = 0;
-	needs->current = NULL;
+
 	pm_push(&needs->births, (struct pm_birth){ change->tid, change->parent_pid,
 						   change->parent_tid, change->moment });
 }

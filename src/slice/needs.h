@@ -43,7 +43,7 @@ struct pm_needs {
 	const struct pm_files *files;
 	PM_TABLE(struct pm_id_needs) ids;
 	PM_VECTOR(struct pm_activity) activities;
-	struct pm_activity *current; // that of the last item, or NULL
+
 	PM_VECTOR(struct pm_birth) births;
 	PM_VECTOR(struct pm_pin) last_maps; // by file
 	PM_TABLE(struct pm_pin) pins;
@@ -53,17 +53,8 @@ struct pm_needs {
 	uint64_t horizon; // no later record is needed
 };
 
-void pm_needs_change_activity(struct pm_needs *needs, int32_t pid, int32_t tid);
-
-PM_INLINE void pm_needs_note_activity(struct pm_needs *needs, const struct pm_item *item)
-{
-	if (PM_UNLIKELY(!needs->current || needs->current->tid != item->tid ||
-			needs->current->pid != item->pid))
-		pm_needs_change_activity(needs, item->pid, item->tid);
-	if (needs->current)
-		pm_range_add(&needs->current->times, item->time);
-}
-
+void pm_needs_note_activity(struct pm_needs *needs, const struct pm_item *item,
+			    struct pm_range times);
 void pm_needs_note_change(struct pm_needs *needs, const struct pm_record *record,
 			  const struct pm_change *change);
 // Works out the windows for a slice of these times. names is complete if selection has any.

@@ -16,6 +16,10 @@ struct walk {
 	struct pm_block block;
 	uint64_t block_size;
 	bool is_compressed;
+
+	struct pm_sample_run run;
+	uint64_t run_length, longest_run;
+	struct pm_range run_times;
 };
 
 static void start_block(struct walk *walk, uint64_t offset, struct pm_progress before)
@@ -28,37 +32,61 @@ static void start_block(struct walk *walk, uint64_t offset, struct pm_progress b
 					 .first_change = UINT64_MAX };
 }
 
-PM_INLINE void note_sample(struct walk *walk, const struct pm_record *record)
+static void end_run(struct walk *walk)
 {
 	struct pm_survey *survey = walk->survey;
-	struct pm_block *block = &walk->block;
-	uint64_t offset = pm_offset_of(&walk->place, pm_stored_bytes(record).at);
-	walk->is_compressed |= walk->place.compression;
-	if (PM_UNLIKELY(offset - block->offset >= walk->block_size) && !walk->is_compressed) {
-		pm_push(&survey->blocks, *block);
-		start_block(walk, offset, survey->progress);
-	}
-	struct pm_item item =
-		pm_sample_item(&survey->metadata.attrs, record->body, &survey->progress);
+	const struct pm_item *item = &walk->run.item;
+	struct pm_range times = walk->run_times;
+	uint64_t count = walk->run_length;
+	if (!count)
+		return;
+	walk->run_length = 0;
+	walk->run_times = PM_NO_TIMES;
+	survey->progress.samples += count;
 	// What perf record --off-cpu has added up has no time, and may need the maps of any.
-	if (PM_UNLIKELY(item.time >= PM_NO_TIME))
+	if (times.last >= PM_NO_TIME)
 		survey->needs_all_changes = true;
-	else if (item.attr)
-		pm_range_add(&survey->recorded, item.time);
-	if (!item.attr || !pm_selects_origin(walk->selection, &item)) {
-		block->is_mixed = true;
+	else if (item->attr)
+		pm_range_join(&survey->recorded, times);
+	if (!item->attr || !pm_selects_origin(walk->selection, item)) {
+		walk->block.is_mixed = true;
 		return;
 	}
-	block->sample_count++;
-	pm_range_add(&block->samples, item.time);
-	pm_needs_note_activity(&survey->needs, &item);
+	walk->block.sample_count += count;
+	pm_range_join(&walk->block.samples, times);
+	pm_needs_note_activity(&survey->needs, item, times);
+}
+
+PM_INLINE void add_to_run(struct walk *walk, uint64_t time)
+{
+	walk->run_length++;
+	pm_range_add(&walk->run_times, time);
+	walk->survey->progress.time = time;
+}
+
+// Blocks are cut between runs, which are therefore kept short.
+PM_OUT_OF_LINE static struct pm_error *start_run(struct walk *walk, const struct pm_record *record)
+{
+	struct pm_survey *survey = walk->survey;
+	uint64_t offset = pm_offset_of(&walk->place, pm_stored_bytes(record).at);
+	end_run(walk);
+	walk->is_compressed |= walk->place.compression;
+	if (offset - walk->block.offset >= walk->block_size && !walk->is_compressed) {
+		pm_push(&survey->blocks, walk->block);
+		start_block(walk, offset, survey->progress);
+	}
+	pm_run_start(&walk->run, &survey->metadata.attrs, &record->body);
+	walk->longest_run = walk->block_size / (PM_RECORD_HEADER_SIZE + pm_left(&record->body));
+	add_to_run(walk, walk->run.item.time);
+	return NULL;
 }
 
 static void note_activity(struct walk *walk, const struct pm_item *item)
 {
 	if (item->time && pm_selects_origin(walk->selection, item)) {
 		pm_range_add(&walk->block.others, item->time);
-		pm_needs_note_activity(&walk->survey->needs, item);
+		pm_needs_note_activity(&walk->survey->needs, item,
+				       (struct pm_range){ item->time, item->time });
 	} else {
 		walk->block.is_mixed = true;
 	}
@@ -101,6 +129,7 @@ static struct pm_error *note_description(struct walk *walk, const struct pm_reco
 {
 	struct pm_survey *survey = walk->survey;
 	struct pm_metadata *metadata = &survey->metadata;
+	walk->longest_run = 0; // the events may change
 	survey->has_trace |= record->type == PM_RECORD_AUXTRACE;
 	if (walk->place.compression && pm_payload_size(*record))
 		return pm_error_damaged(walk->stream->input.name,
@@ -115,9 +144,10 @@ static struct pm_error *note_description(struct walk *walk, const struct pm_reco
 	return NULL;
 }
 
-static struct pm_error *note_other(struct walk *walk, const struct pm_record *record)
+PM_OUT_OF_LINE static struct pm_error *note_other(struct walk *walk, const struct pm_record *record)
 {
 	struct pm_survey *survey = walk->survey;
+	end_run(walk);
 	struct pm_item item = pm_other_item(&survey->metadata.attrs, record, &survey->progress);
 	walk->is_compressed |= walk->place.compression;
 	switch (item.role) {
@@ -144,9 +174,14 @@ static struct pm_error *note_other(struct walk *walk, const struct pm_record *re
 
 static struct pm_error *note_record(void *context, const struct pm_record *record)
 {
+	struct walk *walk = context;
+	uint64_t time;
 	if (PM_UNLIKELY(record->type != PERF_RECORD_SAMPLE))
-		return note_other(context, record);
-	note_sample(context, record);
+		return note_other(walk, record);
+	if (PM_UNLIKELY(walk->run_length >= walk->longest_run ||
+			!pm_run_goes_on(&walk->run, &record->body, &time) || time >= PM_NO_TIME))
+		return start_run(walk, record);
+	add_to_run(walk, time);
 	return NULL;
 }
 
@@ -156,13 +191,15 @@ static struct pm_error *survey_stream(struct pm_survey *survey, struct pm_stream
 	struct walk walk = { .survey = survey,
 			     .selection = &survey->reading->selection,
 			     .stream = stream,
-			     .block_size = block_size };
+			     .block_size = block_size,
+			     .run_times = PM_NO_TIMES };
 	const struct pm_stream_sink sink = { .context = &walk,
 					     .record = note_record,
 					     .place = &walk.place };
 	start_block(&walk, stream->start, survey->progress);
 	bool cut;
 	struct pm_error *err = pm_stream_walk(stream, &sink, &cut);
+	end_run(&walk);
 	if (cut && !stream->unfinished)
 		pm_profile_warn(survey->reading->profile,
 				"%s: is cut short; every whole record before the cut is used",

@@ -116,7 +116,9 @@ void pm_put_u64(struct pm_writer *writer, uint64_t value)
 
 void pm_put_copy(struct pm_writer *writer, struct pm_input *input, struct pm_payload part)
 {
-	pm_writer_tell(writer);
+	uint64_t start = pm_writer_tell(writer);
+	if (part.size > BUFFER_SIZE)
+		pm_output_expect(writer->output, start, part.size);
 	for (size_t room; part.size && !writer->error && !writer->output->failure &&
 			  (room = make_room(writer));) {
 		size_t wanted = PM_MIN(room, part.size), got;
