@@ -109,7 +109,6 @@ PM_FAILS struct pm_error *pm_error_no_wall(const char *name, const char *cause);
 // them to the main event, or the second if they have only a weight.
 #define PM_UNNAMED_EVENT (UINT16_MAX - 1)
 #define PM_UNCOUNTED_EVENT (UINT16_MAX - 2)
-	>>>>>>> d134b32baaa8c209aacd9f1e586e53bbc95a3416
 
 	// Whether two names stand for one event: pprof calls either of perf's clocks cpu.
 	bool
