@@ -78,6 +78,10 @@ struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_even
 	event.pprof_type = event.pprof_type ?: pm_empty;
 	event.pprof_count_type = event.pprof_count_type ?: pm_empty;
 	*id = find_inherited(reading, &event);
+	if (*id == PM_NO_ID && profile->events.count == PM_UNCOUNTED_EVENT)
+		return pm_error_new(PM_ERROR_UNSUPPORTED,
+				    "%s: has over %d events; choose one with --event",
+				    reading->source->name, PM_UNCOUNTED_EVENT);
 	if (*id == PM_NO_ID) {
 		*id = (uint32_t)profile->events.count;
 		if (!pm_push(&profile->events, event))

@@ -118,6 +118,8 @@ static void add_interval(void *context, struct pm_interval interval)
 	if (interval.stack) {
 		row.stack = copy_stack(builder, interval.stack, interval.state);
 		row.inferred = interval.stack->inferred + !!interval.stack->inferred;
+		if (shared->book.first_serial)
+			row.serial = (uint32_t)shared->book.first_serial + interval.stack->order / 2;
 	}
 	if (occasion.woken_by)
 		row.stack = add_waker(builder, row.stack, occasion.woken_by);

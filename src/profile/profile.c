@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "base/sort.h"
+#include "profile/ledger.h"
 
 #include <xxhash.h>
 
@@ -35,6 +36,7 @@ void pm_profile_destroy(struct pm_profile *profile)
 	pm_free(profile->inputs.at);
 	pm_free(profile->warnings.at);
 	pm_table_deinit(&profile->checksums);
+	pm_ledger_destroy(profile->ledger);
 	pm_free(profile->events.at);
 	pm_free(profile->comments.at);
 	pm_free(profile->mappings.at);
