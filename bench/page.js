@@ -43,7 +43,7 @@ async function pointAt(selector, across, down = 10) {
 async function click(name, ...place) {
 	await pointAt(...place);
 	await mouse.down();
-await measure(name, "click", () => mouse.up());
+	await measure(name, "click", () => mouse.up());
 }
 
 async function drag(name, selector) {

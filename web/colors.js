@@ -2,7 +2,7 @@
 
 const KERNEL_HUE = 58;
 const GENERATED_HUE = 145;
-const OBJECT_HUES = [250, 185, 305, 355, 105, 215, 280];
+const OBJECT_HUES = [250, 185, 305, 355, 215, 280, 120];
 const GROWTH_HUE = 25;
 const SAVING_HUE = 250;
 const STATE_HUES = [150, 80, 20];
@@ -20,8 +20,8 @@ function isDark() {
  * @param {number} shade from -1 to 1
  */
 function tint(hue, strength = 1, shade = 0) {
-	const lightness = isDark() ? 0.39 + 0.07 * strength : 0.9 - 0.065 * strength;
-	const chroma = 0.008 + 0.077 * strength;
+	const lightness = isDark() ? 0.38 + 0.1 * strength : 0.9 - 0.065 * strength;
+	const chroma = 0.008 + (isDark() ? 0.085 : 0.077) * strength;
 	return `oklch(${(lightness + 0.022 * shade).toFixed(3)} ${chroma.toFixed(3)} ${hue.toFixed(0)})`;
 }
 
@@ -71,10 +71,10 @@ function categoryColors() {
 
 /** @param {number} heat from 0 to 1 */
 function heatColor(heat) {
-	const step = Math.round(heat * 32) / 32;
-	return isDark()
-		? `oklch(${0.3 + 0.55 * step} ${0.06 + 0.09 * step} ${-10 + 95 * step})`
-		: `oklch(${0.96 - 0.4 * step} ${0.04 + 0.15 * step} ${90 - 65 * step})`;
+const step = Math.round(heat ** 1.4 * 32) / 32;
+return isDark()
+? `oklch(${0.28 + 0.42 * step} ${0.03 + 0.1 * step} ${275 - 25 * step})`
+: `oklch(${0.95 - 0.37 * step} ${0.025 + 0.135 * step} ${215 + 40 * step})`;
 }
 
 /** @param {string} color */

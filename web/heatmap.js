@@ -102,7 +102,7 @@ class HeatMap {
 			const { from, to } = grid.spanOf(cell);
 			const [column, row] = [Math.floor(cell / HEAT_ROWS), cell % HEAT_ROWS];
 			const [x, y] = [leftOf(column), topOf(row)];
-			context.globalAlpha = !selected || (to > selected.from && from < selected.to) ? 1 : 0.25;
+			context.globalAlpha = !selected || (to > selected.from && from < selected.to) ? 1 : 0.3;
 			context.fillStyle = heatColor(weight / grid.hottest);
 			context.fillRect(x, y, leftOf(column + 1) - x - gap, topOf(row + 1) - y);
 		});

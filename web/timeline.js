@@ -83,8 +83,8 @@ class Timeline {
 	/** The keys of names whose threads show. It is replaced on each change. @type {Set<string>} */
 	opened = new Set();
 	list = memo(listTracks);
-/** @type {(all: TrackRow[], first: number, end: number, count: number, span: string) => Bins} */
-bins = memo((all, first, end, count) => binTracks(all.slice(first, end), count));
+	/** @type {(all: TrackRow[], first: number, end: number, count: number, span: string) => Bins} */
+	bins = memo((all, first, end, count) => binTracks(all.slice(first, end), count));
 	/** @type {(...inputs: unknown[]) => void} */ paintFor = memo(() => this.paint());
 	drawn = redrawOnResize(this.element, () => this.render());
 
