@@ -86,7 +86,7 @@
 	const field = /** @type {HTMLInputElement} */ (
 		add(controls, "input", { id: "search", placeholder: hint, "aria-label": hint }, "", HTML)
 	);
-	const matched = add(svg, "text", { id: "matched", y: TOP - 52 });
+	const matched = add(svg, "text", { id: "matched", y: TOP - 56 });
 
 	// ---- Drawing
 
@@ -108,6 +108,24 @@
 		const kept = [...text].slice(0, columns - 1);
 		while (columnsOf(kept.join("")) >= columns) kept.pop();
 		return `${kept.join("")}…${change}`;
+	}
+
+	/**
+	 * A box for the callees from first on, so that a zoom can reach them.
+	 * @type {(box: Box, first: number, width: number) => Box}
+	 */
+	function restOf(box, first, width) {
+		const children = box.children.slice(first);
+		const text = "[other callees]";
+		return {
+			name: { text, brief: text, weights: [], matches: false },
+			size: { weights: [], width, callees: width, figures: "of the frame above", change: "" },
+			colour: "rest",
+			depth: box.depth,
+			parent: box,
+			children,
+			holdsMatch: children.some((child) => child.holdsMatch),
+		};
 	}
 
 	function draw() {
@@ -148,9 +166,10 @@
 				drawn++;
 			}
 			if (end - x < NARROWEST) return;
-			const holdsMatch = box.children.slice(drawn).some((child) => child.holdsMatch);
-			const colour = holdsMatch ? "rest holds-match" : "rest";
-			drawRectangle(box, colour, "too narrow or deep to draw", [x, row + 1, end - x]);
+			const rest = restOf(box, drawn, (end - x) / scale);
+			const colour = rest.holdsMatch ? "rest holds-match" : "rest";
+			const target = rest.children.length ? rest : box;
+			drawRectangle(target, colour, "too narrow or deep to draw", [x, row + 1, end - x]);
 		};
 
 		const callers = [];

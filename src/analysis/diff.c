@@ -242,6 +242,11 @@ struct pm_error *pm_diff_finish(struct pm_diff *diff, const struct pm_diff_resul
 	struct pm_side_weights scales = { { 1 / (double)runs[0], 1 / (double)runs[1] } };
 	if (diff->options.normalize)
 		scales.sides[1] = scales.sides[0] * diff->weights.sides[0] / diff->weights.sides[1];
+	struct pm_profile *profile = diff->comparison.profile;
+	pm_push(&profile->comments,
+		pm_intern_format(&profile->strings, "%s of %zu base and %zu new runs%s",
+				 diff->options.normalize ? "Shares" : "Means", runs[0], runs[1],
+				 diff->result.judged ? "" : ", too few to tell change from noise"));
 	if (diff->options.keep_stacks && !pm_out_of_memory)
 		pm_comparison_finish(&diff->comparison, &diff->event, scales, naming == BARE);
 	*out = pm_out_of_memory ? NULL : &diff->result;

@@ -152,13 +152,15 @@ static const char *with_loss(struct pm_flame *flame, const char *text, int64_t s
 const char *pm_svg_trust(struct pm_flame *flame, const struct pm_profile *profile)
 {
 	const struct pm_trust *trust = pm_profile_trust(profile, PM_TRUST_MAIN_EVENT);
-	const char *text = pm_event_is_unknown(profile->events.at)
-				   ? "From folded stacks"
-				   : pm_intern_format(&flame->strings,
-						      "%" PRId64 " samples%s, %" PRIu64 " lost",
-						      trust->samples,
-						      profile->is_comparison ? " in all runs" : "",
-						      profile->summary.lost);
+	const char *text =
+		pm_event_is_unknown(profile->events.at)
+			? "From folded stacks"
+			: pm_intern_format(&flame->strings, "%" PRId64 " samples, %" PRIu64 " lost",
+					   trust->samples,
+
+					   profile->summary.lost);
+	if (profile->is_comparison) // its one comment tells the runs
+		text = pm_intern_format(&flame->strings, "%s. %s", *profile->comments.at, text);
 	const char *whole = text;
 	text = with_loss(flame, text, trust->stackless, trust, "samples without a stack");
 	text = with_loss(flame, text, trust->truncated, trust, "stacks truncated");

@@ -61,6 +61,8 @@ test("zoom reaches frames below the last row", async (t) => {
 
 test("search counts frames that the file leaves out", async (t) => {
 	const page = await open(t, "wide.svg");
+	await page.locator("#frames .rest").first().click();
+	assert.ok((await labels(page)).includes("[other callees]"));
 	assert.equal(await search(page, "needle"), "Matched: 10.00%");
 	assert.match(await search(page, "needle|pin"), /^Matched: 10.00 to 1[45].\d\d%$/);
 });
