@@ -78,17 +78,18 @@ struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_even
 	event.pprof_type = event.pprof_type ?: pm_empty;
 	event.pprof_count_type = event.pprof_count_type ?: pm_empty;
 	*id = find_inherited(reading, &event);
+	if (*id == PM_NO_ID && profile->events.count == PM_UNCOUNTED_EVENT)
+		return pm_error_new(PM_ERROR_UNSUPPORTED,
+				    "%s: has over %d events; choose one with --event",
+				    reading->source->name, PM_UNCOUNTED_EVENT);
 	if (*id == PM_NO_ID) {
-
 		*id = (uint32_t)profile->events.count;
 		if (!pm_push(&profile->events, event))
 			return pm_error_memory();
 	} else {
 		struct pm_event *known = &profile->events.at[*id];
-
 		if (known->unit != event.unit)
 			return mismatched_units(reading, &event, known);
-
 		known->interval = known->interval == event.interval ? event.interval : 0;
 	}
 	return pm_push(&reading->own_events, *id) ? NULL : pm_error_memory();
