@@ -109,11 +109,9 @@ PM_FAILS struct pm_error *pm_error_no_wall(const char *name, const char *cause);
 // them to the main event, or the second if they have only a weight.
 #define PM_UNNAMED_EVENT (UINT16_MAX - 1)
 #define PM_UNCOUNTED_EVENT (UINT16_MAX - 2)
-	>>>>>>> d134b32baaa8c209aacd9f1e586e53bbc95a3416
 
-	// Whether two names stand for one event: pprof calls either of perf's clocks cpu.
-	bool
-	pm_events_are_alike(const struct pm_event *a, const struct pm_event *b);
+// Whether two names stand for one event: pprof calls either of perf's clocks cpu.
+bool pm_events_are_alike(const struct pm_event *a, const struct pm_event *b);
 
 // Finds the profile's event for one of the current input's, or adds it. Call this in the input's
 // own order, from one thread at a time. Strings are interned, and the sums are 0. A name of NULL
