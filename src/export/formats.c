@@ -60,10 +60,11 @@ static bool is_meant(const struct pm_format *format, const char *name, const cha
 	return strcmp(path, "-") == 0;
 }
 
-struct pm_error *pm_format_find(const char *name, const char *path, const struct pm_format **out)
+struct pm_error *pm_format_find_in(const struct pm_format *(*format_at)(size_t index),
+				   const char *name, const char *path, const struct pm_format **out)
 {
 	PM_AUTO_FREE struct pm_buffer known = { 0 };
-	for (size_t i = 0; (*out = pm_format(i)); i++) {
+	for (size_t i = 0; (*out = format_at(i)); i++) {
 		if (is_meant(*out, name, path ?: "-"))
 			return NULL;
 		pm_append_text(&known, i ? ", " : "");
@@ -76,6 +77,11 @@ struct pm_error *pm_format_find(const char *name, const char *path, const struct
 	return pm_error_new(PM_ERROR_ARGUMENT,
 			    "%s: its ending names no format; use -f, or one of %.*s", path,
 			    (int)known.count, list);
+}
+
+struct pm_error *pm_format_find(const char *name, const char *path, const struct pm_format **out)
+{
+	return pm_format_find_in(pm_format, name, path, out);
 }
 
 struct pm_error *pm_check_not_input(const struct pm_profile *profile, const char *path)

@@ -12,6 +12,10 @@ typedef void pm_export_function(const struct pm_profile *profile,
 pm_export_function pm_export_pprof, pm_export_folded, pm_export_script, pm_export_firefox;
 __attribute__((weak)) pm_export_function pm_export_html, pm_export_svg, pm_export_sqlite;
 
+// pm_format_find() for another list of formats.
+struct pm_error *pm_format_find_in(const struct pm_format *(*format_at)(size_t index),
+				   const char *name, const char *path,
+				   const struct pm_format **out);
 // Fails if writing to path would replace one of the profile's inputs.
 struct pm_error *pm_check_not_input(const struct pm_profile *profile, const char *path);
 
