@@ -71,10 +71,10 @@ function categoryColors() {
 
 /** @param {number} heat from 0 to 1 */
 function heatColor(heat) {
-const step = Math.round(heat ** 1.4 * 32) / 32;
-return isDark()
-? `oklch(${0.28 + 0.42 * step} ${0.03 + 0.1 * step} ${275 - 25 * step})`
-: `oklch(${0.95 - 0.37 * step} ${0.025 + 0.135 * step} ${215 + 40 * step})`;
+	const step = Math.round(heat ** 1.4 * 32) / 32;
+	return isDark()
+		? `oklch(${0.28 + 0.42 * step} ${0.03 + 0.1 * step} ${275 - 25 * step})`
+		: `oklch(${0.95 - 0.37 * step} ${0.025 + 0.135 * step} ${215 + 40 * step})`;
 }
 
 /** @param {string} color */

@@ -157,14 +157,15 @@ function listenToKeys() {
 }
 
 function setUpControls() {
-	document.title = `${pageTitle()} – perfmill`;
-	byId("title").textContent = byId("title").title = pageTitle();
+	const title = shownName(pageTitle());
+	document.title = `${title} – perfmill`;
+	byId("title").textContent = byId("title").title = title;
 	const { text, isPoor } = trustHeadline();
 	byId("verdict").textContent = text;
 	byId("verdict").classList.toggle("poor", isPoor);
 	// A comparison has the stacks of many recordings, but not their reports.
 	byId("verdict").hidden = byId("trust-tab").hidden = Boolean(profile.base);
-	byId("names").hidden = new Set(profile.facts.threads.name).size < 2;
+	byId("names").hidden = !profile.threads.canBeFrames;
 
 	const [type, threads, search] = [selectById("type"), selectById("threads"), inputById("search")];
 	type.append(...profile.measures.map(({ name }) => new Option(name, name)));

@@ -79,6 +79,8 @@ class FlameView {
 	rows = [];
 	/** The path of the frame that the keys move from. @type {number[]} */
 	cursor = [];
+	/** @type {(depth: number, ...inputs: unknown[]) => void} */
+	scrollFor = memo((depth) => this.makeRoomBelow(depth));
 	drawn = redrawOnResize(this.element, () => this.render());
 
 	constructor() {
@@ -101,14 +103,24 @@ class FlameView {
 	render() {
 		const zoomed = this.zoomed(this.root, state.zoom);
 		const { clientWidth: width, clientHeight: height } = this.element;
-		const lastRow = Math.max((this.element.scrollTop + height) / FRAME_HEIGHT, zoomed.depth);
+		const lastRow =
+			Math.max(this.element.scrollTop / FRAME_HEIGHT, zoomed.depth) + height / FRAME_HEIGHT;
 		const limit = (Math.ceil(lastRow / INVERTED_ROWS_AHEAD) + 1) * INVERTED_ROWS_AHEAD;
 		this.rows = this.layOut(zoomed, width, state.invert === "1" ? limit : Infinity);
 		this.content.style.height = `${Math.max(height, this.rows.length * FRAME_HEIGHT)}px`;
+		this.scrollFor(zoomed.depth, state.zoom, state.invert, showsThreadNames());
 		const context = prepareCanvas(this.canvas, width, height);
 		paintFlame(context, this.rows, this.element.scrollTop, height, zoomed, this.cursorCall);
 		this.leave();
 		this.drawn();
+	}
+
+	/** Brings a row into the upper two thirds, so that its callees show. @param {number} depth */
+	makeRoomBelow(depth) {
+		const { scrollTop, clientHeight } = this.element;
+		const y = depth * FRAME_HEIGHT;
+		if (y < scrollTop || y > scrollTop + (2 * clientHeight) / 3)
+			this.element.scrollTop = y - 3 * FRAME_HEIGHT;
 	}
 
 	get cursorCall() {

@@ -66,8 +66,8 @@ function baseName(path) {
 }
 
 /** A control character would be invisible, or break the line. @param {string} name */
-function showControls(name) {
-	return name.replace(
+function shownName(name) {
+	return (name || "[unnamed]").replace(
 		/\p{Cc}/gu,
 		(control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`,
 	);

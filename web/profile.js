@@ -145,9 +145,9 @@ class Profile {
 		const { events, functions } = facts;
 		this.facts = facts;
 		this.keys = keyFunctions(facts);
-		this.names = functions.name.map((name) => showControls(name) || "[unnamed]");
+		this.names = functions.name.map(shownName);
 		/** Without arguments and template arguments. */
-		this.shortNames = functions.short.map((name, fn) => showControls(name) || this.names[fn]);
+		this.shortNames = functions.short.map((name, fn) => (name ? shownName(name) : this.names[fn]));
 		this.stacks = new Stacks(facts, reader);
 		this.threads = new Threads(facts);
 		this.samples = events.rows.map((rows, i) => reader.samples(rows, events.untimed[i]));

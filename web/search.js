@@ -46,11 +46,8 @@ function matchingWeights() {
 /** The functions of the selection that match, or all without a search. */
 function matchingFunctions() {
 	const marks = searchMarks();
-	const { kind } = profile.facts.functions;
 	const rows = selectedWeights().functions();
-	return /** @type {FunctionFigures[]} */ (
-		rows.filter((row, fn) => row && (marks ? marks[fn] : kind[fn] !== THREAD))
-	);
+	return /** @type {FunctionFigures[]} */ (rows.filter((row, fn) => row && (!marks || marks[fn])));
 }
 
 /** @param {number} step 1 for the next lighter match, or -1 */

@@ -94,7 +94,7 @@ function currentMeasure() {
 }
 
 function showsThreadNames() {
-	return state.names ? state.names === "1" : profile.threads.areDistinct;
+	return state.names ? state.names === "1" : profile.threads.startAsFrames;
 }
 
 function selectedFunction() {

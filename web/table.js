@@ -28,7 +28,12 @@ class TableView {
 	element = byId("functions");
 	list = new RowList(this.element);
 	/** @type {(key: string, reversed: boolean, ...inputs: unknown[]) => FunctionFigures[]} */
-	sorted = memo((key, reversed) => sortFunctions(matchingFunctions(), key, reversed));
+	sorted = memo((key, reversed) => {
+		const rows = matchingFunctions().filter(
+			({ fn }) => profile.facts.functions.kind[fn] !== THREAD,
+		);
+		return sortFunctions(rows, key, reversed);
+	});
 
 	render() {
 		const columns = figureColumns("self");

@@ -11,13 +11,16 @@
 
 class Threads {
 	/** @param {Facts} facts */
-	constructor({ threads }) {
+	constructor({ threads, summary }) {
 		this.table = threads;
 		this.count = threads.name.length;
 		this.nameKeys = threads.name.map((name) => encodeURIComponent(name) || "/");
 		this.keys = this.nameKeys.map((key, i) => `${key}/${threads.pid[i]}/${threads.tid[i]}`);
-		/** The names of different programs mean more than those of one program's threads. */
-		this.areDistinct = new Set(threads.name).size > 1 && new Set(threads.pid).size > 1;
+		// The outermost frame of folded stacks is read as a thread's name, though it may be none.
+		this.canBeFrames = new Set(threads.name).size > 1 || summary.format === "folded";
+		// The names of different programs mean more than those of one program's threads.
+		this.startAsFrames =
+			this.canBeFrames && threads.pid.some((pid) => pid < 0 || pid !== threads.pid[0]);
 		this.labels = this.keys.map((_, thread) => this.labelOf(thread));
 		this.tracks = memo((/** @type {Measure} */ measure) => this.makeTracks(measure));
 		this.chosen = memo((/** @type {string} */ keys) => this.choose(keys));
@@ -27,7 +30,7 @@ class Threads {
 	labelOf(thread) {
 		const { name, pid, tid } = this.table;
 		const number = tid[thread] < 0 ? pid[thread] : tid[thread];
-		return `${name[thread] || "[unnamed]"}${number < 0 ? "" : ` ${number}`}`;
+		return `${shownName(name[thread])}${number < 0 ? "" : ` ${number}`}`;
 	}
 
 	/**
@@ -50,7 +53,8 @@ class Threads {
 		});
 		const names = [...byName].map(([key, tracks]) => {
 			if (tracks.length === 1) return { ...tracks[0], key };
-			const name = this.table.name[tracks[0].threads[0]] || "[unnamed]";
+			tracks.sort((a, b) => this.table.tid[a.threads[0]] - this.table.tid[b.threads[0]]);
+			const name = shownName(this.table.name[tracks[0].threads[0]]);
 			return joinTracks(key, `${name} ×${tracks.length}`, tracks);
 		});
 		if (names.length === 1) return { ...names[0], key: "" };
