@@ -148,7 +148,18 @@ function functionTree(weights, withThreads, fn, callers) {
 	return root;
 }
 
-/** @param {number} fn */
-function nameOf(fn) {
+/** @type {(tree: CallTree, fn: number) => number[]} */
+function heaviestPathTo({ weights, withThreads }, fn) {
+	const { count, parent, fn: functions } = profile.stacks;
+	const { total } = weights.size;
+	let heaviest = 0;
+	for (let stack = 1; stack < count; stack++)
+		if (functions[stack] === fn && (!heaviest || total[stack] > total[heaviest])) heaviest = stack;
+	const path = [];
+	for (let stack = heaviest; stack; stack = parent[stack]) path.push(functions[stack]);
+	return path.reverse().slice(withThreads ? 0 : 1);
+}
+
+/** @param {number} fn */ function nameOf(fn) {
 	return fn === ROOT ? "all" : profile.names[fn];
 }

@@ -59,7 +59,7 @@ function colorOf(fn) {
 /** @param {number} change from -1, all gone, to 1, all new */
 function changeColor(change) {
 	const strength = Math.round(16 * Math.abs(change) ** 0.7) / 16;
-	return tint(change > 0 ? GROWTH_HUE : SAVING_HUE, 1.9 * strength);
+	return tint(change > 0 ? GROWTH_HUE : SAVING_HUE, 1.7 * strength);
 }
 
 /** Those of the timeline, by a stack's category. */

@@ -17,7 +17,9 @@ function pageTitle() {
 	return title || program || summary.command || name || (isComparison ? "Comparison" : "Profile");
 }
 
-const fillThreadPicker = memo((/** @type {Track} */ all) => {
+/** Lists the threads that have samples of an event. @type {(samples: Samples) => HTMLOptionElement} */
+const fillThreadPicker = memo(() => {
+	const all = profile.threads.tracks(currentMeasure());
 	const tracks = all.children.flatMap((name) => [name, ...name.children]);
 	const byWeight = [...all.children, ...all.children.flatMap((name) => name.children)];
 	const listed = new Set(byWeight.slice(0, MOST_THREAD_OPTIONS));
@@ -34,7 +36,7 @@ const fillThreadPicker = memo((/** @type {Track} */ all) => {
 function renderPickers() {
 	const all = profile.threads.tracks(currentMeasure());
 	const picker = selectById("threads");
-	const other = fillThreadPicker(all);
+	const other = fillThreadPicker(currentMeasure().samples);
 	picker.hidden = !all.children.length && !state.threads;
 	picker.value = state.threads;
 	if (picker.selectedIndex < 0) {
@@ -163,6 +165,7 @@ function setUpControls() {
 	const { text, isPoor } = trustHeadline();
 	byId("verdict").textContent = text;
 	byId("verdict").classList.toggle("poor", isPoor);
+	byId("app").classList.toggle("comparison", Boolean(profile.base));
 	// A comparison has the stacks of many recordings, but not their reports.
 	byId("verdict").hidden = byId("trust-tab").hidden = Boolean(profile.base);
 	byId("names").hidden = !profile.threads.canBeFrames;

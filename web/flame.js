@@ -158,8 +158,16 @@ class FlameView {
 		update({ zoom: zoomKey(call), function: functionKey(call.fn) });
 	}
 
-	/** @param {Call | undefined} call */
-	moveTo(call) {
+	/** Moves to a large frame of a function, or returns false. @param {number} fn */
+	goTo(fn) {
+		const call = this.root.follow(state.invert === "1" ? [fn] : heaviestPathTo(this.root.tree, fn));
+		if (call.fn !== fn || !call.size) return false;
+		this.moveTo(call);
+		this.makeRoomBelow(call.depth);
+		return true;
+	}
+
+	/** @param {Call | undefined} call */ moveTo(call) {
 		if (!call?.size) return;
 		this.cursor = call.path;
 		const isDrawn = this.rows[call.depth]?.some((frame) => frame.call === call && !frame.crowd);

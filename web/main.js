@@ -2,9 +2,9 @@
 
 /** @typedef {Record<string, {element: HTMLElement, render(): void}>} Tabs by the element's id */
 
-/** @type {Tabs} */
-const views = {
-	flame: new FlameView(),
+const flame = new FlameView();
+/** @type {Tabs} */ const views = {
+	flame,
 	tree: new TreeView("tree", false),
 	inverted: new TreeView("inverted", true),
 	functions: new TableView(),

@@ -55,5 +55,7 @@ function selectNextMatch(step) {
 	const rows = matchingFunctions().sort((a, b) => Math.abs(b.total) - Math.abs(a.total));
 	const current = rows.findIndex((row) => row.fn === selectedFunction());
 	const next = rows.at(current < 0 ? 0 : (current + step) % rows.length);
-	if (next) update({ function: functionKey(next.fn) }, "detail");
+	if (!next) return;
+	if (state.view !== "flame" || !flame.goTo(next.fn))
+		update({ function: functionKey(next.fn) }, "detail");
 }

@@ -17,7 +17,8 @@ class Threads {
 		this.nameKeys = threads.name.map((name) => encodeURIComponent(name) || "/");
 		this.keys = this.nameKeys.map((key, i) => `${key}/${threads.pid[i]}/${threads.tid[i]}`);
 		// The outermost frame of folded stacks is read as a thread's name, though it may be none.
-		this.canBeFrames = new Set(threads.name).size > 1 || summary.format === "folded";
+		this.canBeFrames =
+			new Set(threads.name).size > 1 || (summary.format === "folded" && Boolean(threads.name[0]));
 		// The names of different programs mean more than those of one program's threads.
 		this.startAsFrames =
 			this.canBeFrames && threads.pid.some((pid) => pid < 0 || pid !== threads.pid[0]);
@@ -51,12 +52,14 @@ class Threads {
 			namesakes.push({ key, label, threads: [thread], weight, children: [] });
 			byName.set(this.nameKeys[thread], namesakes);
 		});
-		const names = [...byName].map(([key, tracks]) => {
-			if (tracks.length === 1) return { ...tracks[0], key };
-			tracks.sort((a, b) => this.table.tid[a.threads[0]] - this.table.tid[b.threads[0]]);
-			const name = shownName(this.table.name[tracks[0].threads[0]]);
-			return joinTracks(key, `${name} ×${tracks.length}`, tracks);
-		});
+		const names = [...byName]
+			.sort(([a], [b]) => (a < b ? -1 : 1))
+			.map(([key, tracks]) => {
+				if (tracks.length === 1) return { ...tracks[0], key };
+				tracks.sort((a, b) => this.table.tid[a.threads[0]] - this.table.tid[b.threads[0]]);
+				const name = shownName(this.table.name[tracks[0].threads[0]]);
+				return joinTracks(key, `${name} ×${tracks.length}`, tracks);
+			});
 		if (names.length === 1) return { ...names[0], key: "" };
 		return joinTracks("", "All threads", names);
 	}

@@ -51,6 +51,7 @@ test("a search marks frames, and narrows the trees and the table", async (t) => 
 	deepEqual([await frameHue(page, 0.5, 3), await frameHue(page, 0.1, 3)], ["red", "grey"]);
 	await press(page, "Enter");
 	equal(await page.textContent("#selected .name"), "scan");
+	equal(await page.textContent("#spoken"), "scan, 28.6%");
 	await page.click("#tree-tab");
 	deepEqual(await rows(page, "tree"), [
 		"4.00 s|–|main",
