@@ -65,7 +65,9 @@ def test_each_kind_of_profile(make_page, tmp_path, dwarf_recording):
     make_page("threads", script_text(*threads))
     marked = script_text((f"{MARKUP} 1/1", 0, 1, MARKUP), ("__proto__ 2/2", 0, 0.5, "constructor"))
     make_page("markup", marked, "--title", MARKUP)
-    dwarf_recording.run("convert", "--source", "-o", tmp_path / "source.html")
+    counted = ("--weight", "samples")
+    dwarf_recording.run("convert", *counted, "--source", "-o", tmp_path / "source.html")
+    (tmp_path / "top.json").write_bytes(dwarf_recording.run("top", *counted, "--json").stdout)
 
     (tmp_path / "base.folded").write_text("a;main;grows 100\na;main;same 100\na;main;goes 200\n")
     (tmp_path / "new.folded").write_text("a;main;grows 400\na;main;same 100\n")

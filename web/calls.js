@@ -149,7 +149,8 @@ function functionTree(weights, withThreads, fn, callers) {
 }
 
 /** @type {(tree: CallTree, fn: number) => number[]} */
-function heaviestPathTo({ weights, withThreads }, fn) {
+function heaviestPathTo({ weights, withThreads, way }, fn) {
+	if (way !== "down") return [fn];
 	const { count, parent, fn: functions } = profile.stacks;
 	const { total } = weights.size;
 	let heaviest = 0;

@@ -2,7 +2,6 @@
 
 // Longer names lose their arguments.
 const LONGEST_LISTED_NAME = 60;
-const LONGEST_DESCRIBED_NAME = 280;
 
 /**
  * @typedef {object} FigureColumn
@@ -74,9 +73,9 @@ function figureColumns(main) {
 		: [totalChange, baseTotal, { ...total, title: "New total" }, selfChange];
 }
 
-/** @type {(fn: number, inlined: boolean, longest?: number) => HTMLElement} */
-function nameCell(fn, inlined, longest = LONGEST_LISTED_NAME) {
-	const text = nameOf(fn).length > longest ? profile.shortNames[fn] : nameOf(fn);
+/** @type {(fn: number, inlined: boolean) => HTMLElement} */
+function nameCell(fn, inlined) {
+	const text = nameOf(fn).length > LONGEST_LISTED_NAME ? profile.shortNames[fn] : nameOf(fn);
 	const name = element("span", searchMarks()?.[fn] ? "name match" : "name", text);
 	name.title = nameOf(fn);
 	const cell = element("div", "function", swatch(colorOf(fn)), name);
@@ -95,11 +94,14 @@ function placeCell(fn) {
 /** @type {(fn: number, figures: Figures, inlined: boolean) => HTMLElement[]} */
 function describeFunction(fn, figures, inlined) {
 	const paths = fn === ROOT ? [] : [profile.objectOf(fn), profile.fileOf(fn)].filter(Boolean);
+	const name = nameCell(fn, inlined);
+	const isShortened = !name.textContent?.startsWith(nameOf(fn));
 	const cells = figureColumns("total").map((column) =>
 		element("div", "", element("span", "caption", column.title), column.cell(figures)),
 	);
 	return [
-		nameCell(fn, inlined, LONGEST_DESCRIBED_NAME),
+		name,
+		...(isShortened ? [element("div", "path signature", nameOf(fn))] : []),
 		...paths.map((path) => element("div", "path", path)),
 		element("div", "figures", ...cells),
 	];

@@ -160,7 +160,7 @@ class FlameView {
 
 	/** Moves to a large frame of a function, or returns false. @param {number} fn */
 	goTo(fn) {
-		const call = this.root.follow(state.invert === "1" ? [fn] : heaviestPathTo(this.root.tree, fn));
+		const call = this.root.follow(heaviestPathTo(this.root.tree, fn));
 		if (call.fn !== fn || !call.size) return false;
 		this.moveTo(call);
 		this.makeRoomBelow(call.depth);

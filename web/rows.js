@@ -76,8 +76,14 @@ class RowList {
 	moveTo(index) {
 		if (!this.source?.count) return;
 		index = clamp(index, 0, this.source.count - 1);
-		reveal(this.element, index * ROW_HEIGHT, (index + 1) * ROW_HEIGHT + this.head.offsetHeight);
+		this.scrollTo(index);
 		this.source.select?.(index);
+	}
+
+	/** @param {number} index or -1 to stay */
+	scrollTo(index) {
+		const top = index * ROW_HEIGHT;
+		if (index >= 0) reveal(this.element, top, top + ROW_HEIGHT + this.head.offsetHeight);
 	}
 
 	/** @param {KeyboardEvent} event */

@@ -35,6 +35,9 @@ class TableView {
 		return sortFunctions(rows, key, reversed);
 	});
 
+	/** @type {(selected: number | undefined) => void} */
+	scrollFor = memo(() => this.list.scrollTo(this.list.source?.cursor ?? -1));
+
 	render() {
 		const columns = figureColumns("self");
 		const keys = [...columns.map(({ key }) => key), ...Object.keys(SORTED_TEXTS)];
@@ -73,5 +76,6 @@ class TableView {
 			},
 			select: (index) => update({ function: functionKey(rows[index].fn) }, "detail"),
 		});
+		this.scrollFor(selected);
 	}
 }

@@ -125,8 +125,22 @@ class TreeList {
 		this.redraw();
 	}
 
-	/** @param {TreeRow} row */
-	openAll(row) {
+	/** Puts the cursor on a function that was selected elsewhere. @param {number | undefined} fn */
+	goTo(fn) {
+		if (fn === undefined || !this.content || this.rows[this.cursorIndex]?.call.fn === fn) return;
+		const { root } = this.content;
+		const call = root.follow(heaviestPathTo(root.tree, fn));
+		if (call.fn !== fn) return;
+		this.cursor = this.openness;
+		for (const step of call.path) {
+			this.cursor.isOpen = true;
+			this.cursor = this.cursor.at(step);
+		}
+		this.redraw();
+		this.list.scrollTo(this.cursorIndex);
+	}
+
+	/** @param {TreeRow} row */ openAll(row) {
 		const found = [{ call: row.call, openness: row.openness }];
 		for (const { call, openness } of found) {
 			if (found.length > MOST_ROWS_OPENED) break;
@@ -173,6 +187,7 @@ class TreeView {
 		this.list = new TreeList(this.element, false);
 		/** @type {(search: string) => void} */
 		this.resetFor = memo(() => this.list.reset());
+		this.goTo = memo((/** @type {number | undefined} */ fn) => this.list.goTo(fn));
 	}
 
 	render() {
@@ -189,5 +204,6 @@ class TreeView {
 				call.depth < 200 &&
 				(marks ? !marks[call.fn] : !this.inverted && call.size >= root.size / 10),
 		});
+		this.goTo(selectedFunction());
 	}
 }

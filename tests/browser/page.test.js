@@ -82,7 +82,9 @@ test("trees open, the table sorts, and a function shows its callers and callees"
 	await page.dblclick("#callers >> text=work");
 	deepEqual(await rows(page, "callees"), ["3.00 s|scan", "1.00 s|hash"]);
 
-	await press(page, "2", "Home", "ArrowLeft");
+	await press(page, "2");
+	equal(await page.textContent("#tree [aria-selected=true] .name"), "work");
+	await press(page, "Home", "ArrowLeft");
 	deepEqual(await rows(page, "tree"), ["10.00 s|–|main", "4.00 s|–|work"]);
 	await press(page, "End", "*");
 	equal((await rows(page, "tree")).at(-1), ">1.00 s|1.00 s|hash");

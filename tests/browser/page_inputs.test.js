@@ -1,5 +1,6 @@
 // Each kind of profile, as test_page_in_browser.py makes them.
 import { deepEqual, equal, match, ok } from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import test from "node:test";
 import { frame, frameHue, go, hue, openPage, press, rows } from "./page_user.js";
 
@@ -74,6 +75,15 @@ test("a function's samples show in its source", async (t) => {
 	);
 	await page.click("#verdict");
 	match(await page.innerText("#trust"), /call_tree\s+[0-9a-f]{12}\s+ok/);
+});
+
+test("the table of a live recording agrees with top", async (t) => {
+	const top = JSON.parse(readFileSync(`${process.env.PAGES}/top.json`));
+	const viewport = { width: 900, height: 400 + 22 * top.rows.length };
+	const page = await openPage(t, "source.html#view=functions", { viewport });
+	const figure = (count) => (count ? count.toLocaleString("en-US") : "–");
+	const expected = top.rows.map((row) => `${figure(row.self)}|${figure(row.total)}|${row.name}`);
+	deepEqual((await rows(page, "functions")).sort(), expected.sort());
 });
 
 test("a comparison shows change, and what has gone", async (t) => {
