@@ -5,7 +5,7 @@ const GENERATED_HUE = 145;
 const OBJECT_HUES = [250, 185, 305, 355, 215, 280, 120];
 const GROWTH_HUE = 25;
 const SAVING_HUE = 250;
-const STATE_HUES = [150, 80, 20];
+const STATE_HUES = [150, 92, 20];
 
 const DARK_PREFERRED = matchMedia("(prefers-color-scheme: dark)");
 
@@ -64,7 +64,9 @@ function changeColor(change) {
 
 /** Those of the timeline, by a stack's category. */
 function categoryColors() {
-	const hues = profile.facts.isWall ? STATE_HUES : [OBJECT_HUES[0], KERNEL_HUE, GENERATED_HUE];
+	// Most threads are blocked most of the time, so that colour is faint.
+	if (profile.facts.isWall) return STATE_HUES.map((hue, i) => tint(hue, [2, 1.4, 0.6][i]));
+	const hues = [OBJECT_HUES[0], KERNEL_HUE, GENERATED_HUE];
 	const lightness = isDark() ? 0.64 : 0.72;
 	return [...hues.map((hue) => `oklch(${lightness} 0.125 ${hue})`), `oklch(${lightness} 0 0)`];
 }

@@ -10,11 +10,13 @@ const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
 /** The recorded program rather than perf's whole command line. */
 function pageTitle() {
-	const { title, summary, isComparison } = profile.facts;
+	const { title, summary, objects } = profile.facts;
 	const program = summary.command.match(/ -- (.+)/s)?.[1];
 	const all = profile.threads.tracks(currentMeasure());
 	const name = profile.facts.threads.name[(all.children[0] ?? all).threads[0]];
-	return title || program || summary.command || name || (isComparison ? "Comparison" : "Profile");
+	return (
+		title || program || summary.command || name || baseName(objects.path[0] ?? "") || "Profile"
+	);
 }
 
 /** Lists the threads that have samples of an event. @type {(samples: Samples) => HTMLOptionElement} */

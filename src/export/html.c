@@ -9,13 +9,15 @@
 		each(search) each(calls) each(colors) each(flame) each(flame_paint) each(columns) \
 			each(rows) each(tree) each(table) each(lines) each(details) each(bins)    \
 				each(timeline) each(heatmap) each(trust) each(controls) each(main)
-#define EMBED(name) PM_ASSET(pm_page_##name##_js, #name ".js");
-#define LIST(name) pm_page_##name##_js,
+#define STYLES(each) each(page) each(graphs) each(lists) each(trust)
+#define EMBED_SCRIPT(name) PM_ASSET(pm_page_##name##_js, #name ".js");
+#define EMBED_STYLE(name) PM_ASSET(pm_page_##name##_css, #name ".css");
+#define PRINT_SCRIPT(name) pm_print(printer, pm_page_##name##_js);
+#define PRINT_STYLE(name) pm_print(printer, pm_page_##name##_css);
 
-SCRIPTS(EMBED)
+SCRIPTS(EMBED_SCRIPT)
+STYLES(EMBED_STYLE)
 PM_ASSET(pm_page_html, "page.html");
-PM_ASSET(pm_page_css, "page.css");
-PM_ASSET(pm_page_views_css, "views.css");
 
 // Returns what follows the mark.
 static const char *print_up_to(struct pm_printer *printer, const char *text, const char *mark)
@@ -28,7 +30,7 @@ static const char *print_up_to(struct pm_printer *printer, const char *text, con
 void pm_export_html(const struct pm_profile *profile, const struct pm_write_options *options,
 		    struct pm_output *output)
 {
-	static const char *const scripts[] = { SCRIPTS(LIST) };
+
 	PM_CLEANUP(pm_printer_finish) struct pm_printer *printer = pm_printer_create(output);
 	PM_CLEANUP(pm_page_deinit) struct pm_page page;
 	if (!pm_page_init(&page, profile) || !printer)
@@ -37,8 +39,7 @@ void pm_export_html(const struct pm_profile *profile, const struct pm_write_opti
 
 	const char *rest = print_up_to(printer, pm_page_html, "<!-- style -->");
 	pm_print(printer, "<style>\n");
-	pm_print(printer, pm_page_css);
-	pm_print(printer, pm_page_views_css);
+	STYLES(PRINT_STYLE)
 	pm_print(printer, "</style>");
 	rest = print_up_to(printer, rest, "<!-- scripts -->");
 	pm_print(printer, "<script id=\"facts\" type=\"application/json\">");
@@ -46,8 +47,7 @@ void pm_export_html(const struct pm_profile *profile, const struct pm_write_opti
 	pm_print(printer, "</script>\n<script id=\"samples\" type=\"text/plain\">");
 	pm_page_print_samples(&page, printer);
 	pm_print(printer, "</script>\n<script type=\"module\">\n");
-	for (size_t i = 0; i < PM_COUNT(scripts); i++)
-		pm_print(printer, scripts[i]);
+	SCRIPTS(PRINT_SCRIPT)
 	pm_print(printer, "</script>");
 	pm_print(printer, rest);
 }

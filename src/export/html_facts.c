@@ -21,12 +21,6 @@ static void print_number(struct pm_printer *printer, const char *name, int64_t n
 	pm_print_number(printer, number, 0);
 }
 
-static void print_text(struct pm_printer *printer, const char *name, const char *text)
-{
-	print_key(printer, name);
-	pm_print_json_string(printer, text);
-}
-
 static void print_flag(struct pm_printer *printer, const char *name, bool flag)
 {
 	print_key(printer, name);
@@ -46,12 +40,18 @@ static void print_summary(struct pm_printer *printer, const struct pm_summary *s
 {
 	pm_print(printer, ",\"summary\":{\"command\":");
 	pm_print_json_string(printer, summary->command);
-	print_text(printer, "format", summary->format);
-	print_text(printer, "host", summary->hostname);
-	print_text(printer, "kernel", summary->kernel_release);
-	print_text(printer, "arch", summary->arch);
-	print_text(printer, "cpu", summary->cpu);
-	print_text(printer, "perf", summary->perf_version);
+	const char *const fields[][2] = {
+		{ "format", summary->format },
+		{ "host", summary->hostname },
+		{ "kernel", summary->kernel_release },
+		{ "arch", summary->arch },
+		{ "cpu", summary->cpu },
+		{ "perf", summary->perf_version },
+	};
+	for (size_t i = 0; i < PM_COUNT(fields); i++) {
+		print_key(printer, fields[i][0]);
+		pm_print_json_string(printer, fields[i][1]);
+	}
 	pm_print(printer, "}");
 	print_number(printer, "startUnixMs", summary->start_unix_ns / 1000000);
 }
