@@ -13,7 +13,7 @@ function pageTitle() {
 	const { title, summary, objects } = profile.facts;
 	const program = summary.command.match(/ -- (.+)/s)?.[1];
 	const all = profile.threads.tracks(currentMeasure());
-	const name = profile.facts.threads.name[(all.children[0] ?? all).threads[0]];
+	const name = profile.facts.threads.name[(all.children()[0] ?? all).threads[0]];
 	return (
 		title || program || summary.command || name || baseName(objects.path[0] ?? "") || "Profile"
 	);
@@ -22,13 +22,17 @@ function pageTitle() {
 /** Lists the threads that have samples of an event. @type {(samples: Samples) => HTMLOptionElement} */
 const fillThreadPicker = memo(() => {
 	const all = profile.threads.tracks(currentMeasure());
-	const tracks = all.children.flatMap((name) => [name, ...name.children]);
-	const byWeight = [...all.children, ...all.children.flatMap((name) => name.children)];
-	const listed = new Set(byWeight.slice(0, MOST_THREAD_OPTIONS));
-	const names = new Set(all.children);
-	const options = tracks
-		.filter((track) => listed.has(track))
-		.map((track) => new Option(`${names.has(track) ? "" : "\u2003"}${track.label}`, track.key));
+	const names = all.children().slice(0, MOST_THREAD_OPTIONS);
+	const room = MOST_THREAD_OPTIONS - names.length;
+	const threads = names.flatMap((name) => name.children().slice(0, room));
+	const listed = new Set(threads.sort((a, b) => b.weight - a.weight).slice(0, room));
+	const options = names.flatMap((name) => [
+		new Option(name.label, name.key),
+		...name
+			.children()
+			.filter((thread) => listed.has(thread))
+			.map((thread) => new Option(`\u2003${thread.label}`, thread.key)),
+	]);
 	const other = new Option("", "other");
 	other.hidden = true;
 	selectById("threads").replaceChildren(new Option("All threads", ""), ...options, other);
@@ -39,7 +43,7 @@ function renderPickers() {
 	const all = profile.threads.tracks(currentMeasure());
 	const picker = selectById("threads");
 	const other = fillThreadPicker(currentMeasure().samples);
-	picker.hidden = !all.children.length && !state.threads;
+	picker.hidden = all.threads.length < 2 && !state.threads;
 	picker.value = state.threads;
 	if (picker.selectedIndex < 0) {
 		const count = profile.threads.chosen(state.threads).reduce((sum, one) => sum + one, 0);

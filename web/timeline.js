@@ -12,8 +12,7 @@ const TRACKS_IN_SIGHT = 5.5;
 function listTracks(all, opened) {
 	/** @type {(row: TrackRow) => TrackRow[]} */
 	const list = (row) => {
-		const { children, key } = row.track;
-		const shown = !row.depth || opened.has(key) ? children : [];
+		const shown = !row.depth || opened.has(row.track.key) ? row.track.children() : [];
 		return [row, ...shown.flatMap((track) => list({ track, depth: row.depth + 1, parent: row }))];
 	};
 	return list({ track: all, depth: 0 });
@@ -173,7 +172,7 @@ class Timeline {
 		label.style.paddingLeft = `${Math.max(0, depth - 1) * INDENT + 4}px`;
 		const chosen = state.threads ? state.threads.split(",") : [];
 		label.classList.toggle("chosen", chosen.includes(track.key));
-		if (depth && track.children.length) label.ariaExpanded = String(this.opened.has(track.key));
+		if (depth && track.threads.length > 1) label.ariaExpanded = String(this.opened.has(track.key));
 		label.addEventListener("click", (event) => {
 			if (event.target === twisty && label.ariaExpanded) return this.toggle(track);
 			const adds = track.key && (event.ctrlKey || event.metaKey || event.shiftKey);
