@@ -111,12 +111,15 @@ struct pm_read_options {
 	enum pm_layout layout;
 	// Labels to add, separated by commas: pid, tid, timestamp_ns, execution_mode, comm,
 	// thread_type, cgroup, code_page_size, data_page_size, cpu, cache_latency, data_src,
-	// total_latency. "none" takes away thread_comm, which is there otherwise.
+	// total_latency, host, recording. "none" takes away thread_comm, which is there otherwise.
 	const char *labels;
 	const char *const *thread_types; // NULL-terminated "TID=TYPE", for the label thread_type
 	const char *const *build_ids;	 // NULL-terminated "PATH=HEX", in place of perf's list
 	bool data_addresses;		 // a sample's data address is its innermost frame
 	bool lost_frames;		 // lost samples count, with the one frame [lost]
+
+	// Skip an input that cannot be read, with a warning, rather than fail.
+	bool keep_going;
 
 	// Called now and then on the calling thread. total is 0 when the input's size is unknown.
 	void (*progress)(void *context, uint64_t done, uint64_t total);
@@ -128,7 +131,9 @@ struct pm_read_options {
 	bool skip_tracepoint_fields; // which the details have otherwise
 };
 
-// Reads count inputs into one profile. Each is told by its content. "-" is standard input.
+// Reads count inputs into one profile. Each is told by its content. "-" is standard input, a
+// directory stands for the files below it, and "@FILE" for the paths on FILE's lines. The order of
+// the paths changes nothing.
 struct pm_error *pm_profile_read(const char *const *paths, size_t count,
 				 const struct pm_read_options *options, struct pm_profile **out);
 // The same for one input that is in memory.
@@ -142,7 +147,7 @@ void pm_profile_destroy(struct pm_profile *profile);
 // Calls that take an index return NULL or false past the last item.
 
 // Strings are empty and numbers 0 where the recording does not say. With several inputs, the
-// strings describe the first.
+// strings describe the first by path.
 struct pm_summary {
 	const char *format; // "perf.data", "pprof", "script", "folded" and so on
 	const char *layout; // of a recording: "file", "pipe", "directory" or "htrace"
@@ -151,9 +156,10 @@ struct pm_summary {
 	int64_t start_unix_ns;
 	uint64_t first_sample_ns, last_sample_ns; // on the recording's clock
 	uint64_t duration_ns;
-	uint64_t pids, threads; // those with samples
-	uint64_t lost;		// samples and other records that the kernel dropped
-	uint64_t throttled;	// times that the kernel paused sampling
+	uint64_t pids, threads;	  // those with samples
+	uint64_t lost;		  // samples and other records that the kernel dropped
+	uint64_t throttled;	  // times that the kernel paused sampling
+	uint64_t inputs, skipped; // read, and left out by keep_going
 };
 
 enum pm_call_graph {

@@ -45,7 +45,7 @@ static size_t collapse(const char *name, size_t kept_depth, char *out)
 
 char *pm_abbreviate(const char *name, size_t length)
 {
-	char *out = malloc(2 * strlen(name) + sizeof ELLIPSIS);
+	char *out = pm_alloc_raw(2 * strlen(name) + sizeof ELLIPSIS, 1);
 	size_t reached = strlen(name) <= length ? SIZE_MAX : length + 1;
 	for (size_t depth = DEEPEST_KEPT + 1;
 	     out && reached != SIZE_MAX && reached > length && depth--;)

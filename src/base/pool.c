@@ -154,6 +154,29 @@ void pm_job_wait(struct pm_pool *pool, struct pm_job *job)
 	pthread_mutex_unlock(&pool->lock);
 }
 
+void pm_pool_help_until(struct pm_pool *pool, const struct pm_job *job,
+			const atomic_size_t *counter, size_t goal)
+{
+	pthread_mutex_lock(&pool->lock);
+	while (*counter < goal) {
+		struct pm_job *other = find_work(pool, job);
+		if (other && other != job)
+			run_one(pool, other);
+		else
+			pthread_cond_wait(&pool->changed, &pool->lock);
+	}
+	pthread_mutex_unlock(&pool->lock);
+}
+
+void pm_pool_wake(struct pm_pool *pool)
+{
+	if (!pool)
+		return;
+	pthread_mutex_lock(&pool->lock);
+	pthread_cond_broadcast(&pool->changed);
+	pthread_mutex_unlock(&pool->lock);
+}
+
 void pm_parallel(struct pm_pool *pool, size_t count, pm_job_function *run, void *context)
 {
 	if (!pool || count <= 1) {

@@ -7,6 +7,8 @@
 
 #include "base/memory.h"
 
+#include <stdatomic.h>
+
 #define PM_MAX_THREADS 256
 
 struct pm_pool;
@@ -35,6 +37,12 @@ void pm_job_add(struct pm_pool *pool, struct pm_job *job, size_t count);
 bool pm_job_help(struct pm_pool *pool, struct pm_job *job);
 // Returns when every index offered so far is done. More may be added afterwards.
 void pm_job_wait(struct pm_pool *pool, struct pm_job *job);
+
+// Runs indexes of jobs that are newer than job until *counter reaches goal. Whoever raises the
+// counter then calls pm_pool_wake().
+void pm_pool_help_until(struct pm_pool *pool, const struct pm_job *job,
+			const atomic_size_t *counter, size_t goal);
+void pm_pool_wake(struct pm_pool *pool);
 
 void pm_parallel(struct pm_pool *pool, size_t count, pm_job_function *run, void *context);
 

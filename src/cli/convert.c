@@ -33,7 +33,7 @@ const struct option_group page_options = { NULL,
 
 static const struct option_spec label_options[] = {
 	{ "labels", 0, TEXT, IN_REQUEST(read.labels), "NAME,...",
-	  "pprof labels to add, such as pid,tid,cpu" },
+	  "pprof labels to add, such as pid,tid,host" },
 	{ "thread-type", 0, LIST, IN_REQUEST(read.thread_types), "TID=TYPE",
 	  "a thread's thread_type label; may be repeated" },
 	{ "group-by-pid", 0, FLAG, OWN(group_by_pid), NULL,

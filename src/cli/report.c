@@ -12,8 +12,13 @@ static void print_headline(FILE *to, const char *prefix, const struct pm_profile
 			   const struct pm_trust *trust)
 {
 	const struct pm_summary *summary = pm_profile_summary(profile);
-	fprintf(to, "%s%" PRId64 " samples, %" PRIu64 " lost", prefix, trust->samples,
-		summary->lost);
+	fputs(prefix, to);
+	if (summary->inputs + summary->skipped > 1)
+		fprintf(to, "%" PRIu64 " input%s, ", summary->inputs,
+			summary->inputs == 1 ? "" : "s");
+	if (summary->skipped)
+		fprintf(to, "%" PRIu64 " skipped, ", summary->skipped);
+	fprintf(to, "%" PRId64 " samples, %" PRIu64 " lost", trust->samples, summary->lost);
 	if (summary->throttled)
 		fprintf(to, ", throttled %" PRIu64 " times", summary->throttled);
 	if (trust->stackless && trust->stackless == trust->samples)

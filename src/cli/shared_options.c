@@ -39,6 +39,8 @@ const struct option_group selection_options = {
 		{ "hide", 0, TEXT, IN_REQUEST(read.hide), "REGEX", "remove matching frames" },
 		{ "weight", 0, CHOICE, IN_REQUEST(weight), "period|samples",
 		  "what a sample counts for" },
+		{ "keep-going", 0, FLAG, IN_REQUEST(read.keep_going), NULL,
+		  "skip inputs that cannot be read" },
 		{ "wall", 0, FLAG, IN_REQUEST(read.wall), NULL,
 		  "all time: running, runnable and blocked" },
 		{ 0 },

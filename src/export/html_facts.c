@@ -182,7 +182,7 @@ static void print_trust(struct pm_printer *printer, const struct pm_profile *pro
 	print_number(printer, "stackless", trust->stackless);
 	print_number(printer, "lost", (int64_t)profile->summary.lost);
 	print_number(printer, "throttled", (int64_t)profile->summary.throttled);
-	TEXTS("warnings", profile->warnings.count, profile->warnings.at[i]);
+	TEXTS("warnings", profile->warnings.count, profile->warnings.at[i].key);
 	print_losses(printer, assessment);
 	pm_print(printer, "}");
 }

@@ -2,6 +2,8 @@
 #include "import/formats.h"
 #include "import/text_worker.h"
 
+#define GENERATED_PATH "[generated]"
+
 #include <stdatomic.h>
 
 #define MARK_LENGTH (sizeof "_[k]" - 1)
@@ -70,9 +72,9 @@ static uint32_t make_site(struct pm_text_worker *worker, struct pm_text location
 	pm_reverse(&worker->lines);
 	uint32_t image = PM_UNKNOWN_IMAGE;
 	if (outer_mark == 'k')
-		image = pm_text_image(worker, PM_TEXT("[kernel.kallsyms]"), PM_IMAGE_KERNEL);
+		image = pm_text_image(worker, PM_TEXT(PM_KERNEL_PATH), PM_IMAGE_KERNEL);
 	else if (outer_mark == 'j')
-		image = pm_text_image(worker, PM_TEXT("[generated]"), PM_IMAGE_JIT);
+		image = pm_text_image(worker, PM_TEXT(GENERATED_PATH), PM_IMAGE_JIT);
 	return pm_text_site(worker, image, 0);
 }
 
@@ -190,6 +192,11 @@ struct pm_error *pm_folded_read(struct pm_reading *reading, struct pm_input *inp
 	if ((err = pm_reading_add_event(reading, event, &folded.event)))
 		return err;
 	folded.event = folded.event == PM_UNNAMED_EVENT ? PM_UNCOUNTED_EVENT : folded.event;
+	// These are all the images that its frames can name.
+	pm_text_add_image(reading, PM_TEXT(PM_KERNEL_PATH), PM_IMAGE_KERNEL);
+	pm_text_add_image(reading, PM_TEXT(GENERATED_PATH), PM_IMAGE_JIT);
+	if ((err = pm_reading_end_turn(reading)))
+		return err;
 	if (!input->start.count)
 		pm_profile_warn(reading->profile, "%s: is empty, and so has no samples",
 				input->name);
@@ -198,7 +205,6 @@ struct pm_error *pm_folded_read(struct pm_reading *reading, struct pm_input *inp
 	else if (!folded.has_stacks) // a first line too long to peek at was taken on trust
 
 		return pm_error_unknown_format(input->name);
-	pm_text_span_images(reading);
 	pm_reading_describe(reading, (struct pm_summary){ 0 });
 	return NULL;
 }

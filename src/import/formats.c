@@ -27,6 +27,13 @@ struct pm_error *pm_error_unknown_format(const char *name)
 		name);
 }
 
+static struct pm_error *hand_to_sink(struct pm_reading *reading, struct pm_input *input,
+				     const char *format)
+{
+	pm_reading_take_turn(reading);
+	return reading->sink->read_other(reading->sink->context, input, format);
+}
+
 static struct pm_error *read_content(struct pm_reading *reading, struct pm_input *input)
 {
 	const struct pm_sample_sink *sink = reading->sink;
@@ -42,12 +49,15 @@ static struct pm_error *read_content(struct pm_reading *reading, struct pm_input
 		if (!is_empty_text && !format->detect(start))
 			continue;
 		if (!format->has_maps && sink)
-			return sink->read_other(sink->context, input, format->name);
+			return hand_to_sink(reading, input, format->name);
 		if (!format->has_maps && reading->options.layout != PM_BY_OBJECT)
 			return pm_error_new(
 				PM_ERROR_UNSUPPORTED,
 				"%s: is %s, which lacks each process's maps; give a recording, or use perfmill convert --labels pid",
 				input->name, format->name);
+		// The others take it later, when they have done what they can without.
+		if (!format->has_maps && format->read != pm_pprof_read)
+			pm_reading_take_turn(reading);
 		err = format->read(reading, input);
 		if (!format->has_maps)
 			pm_given_ids_check(&reading->given_ids, reading->profile, input->name);
@@ -56,8 +66,7 @@ static struct pm_error *read_content(struct pm_reading *reading, struct pm_input
 	if (!pm_left(&start))
 		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: is empty; record it again",
 				    input->name);
-	return sink ? sink->read_other(sink->context, input, NULL)
-		    : pm_error_unknown_format(input->name);
+	return sink ? hand_to_sink(reading, input, NULL) : pm_error_unknown_format(input->name);
 }
 
 static struct pm_error *import(struct pm_reading *reading, struct pm_input *input,
@@ -70,9 +79,7 @@ static struct pm_error *import(struct pm_reading *reading, struct pm_input *inpu
 					       .directory = directory,
 					       .hostname = pm_empty,
 					       .kernel_release = pm_empty };
-	reading->own_events.count = 0;
-	reading->inherited_events = reading->profile->events.count;
-	return pm_error_settle(read_content(reading, input)) ?: pm_reading_check_units(reading);
+	return pm_error_settle(read_content(reading, input)) ?: pm_reading_end_turn(reading);
 }
 
 struct pm_error *pm_import(struct pm_reading *reading, const char *path)

@@ -261,7 +261,7 @@ static void add_comment(struct pm_profile *profile, struct pm_summary *summary, 
 		pm_push(&profile->comments, comment);
 }
 
-static void describe(struct pm_pprof_file *file)
+static struct pm_summary take_header(struct pm_pprof_file *file)
 {
 	struct pm_profile *profile = file->reading->profile;
 	struct pm_summary summary = {
@@ -282,7 +282,22 @@ static void describe(struct pm_pprof_file *file)
 		profile->doc_url = scalar_string(file, PPROF_DOC_URL);
 		profile->lacks_default_type = !*scalar_string(file, PPROF_DEFAULT_SAMPLE_TYPE);
 	}
+	return summary;
+}
+
+static struct pm_error *add_content(struct import *import)
+{
+	struct pm_pprof_file *file = &import->file;
+	struct pm_summary summary = take_header(file);
+	struct pm_error *err = pm_reading_end_turn(file->reading);
+	if (err)
+		return err;
+	pm_pprof_load_locations(file);
+	size_t count = file->damaged || pm_out_of_memory ? 0 : file->messages[PPROF_SAMPLE].count;
+	pm_parallel(file->reading->pool, (count + SAMPLES_PER_TASK - 1) / SAMPLES_PER_TASK,
+		    add_samples, import);
 	pm_reading_describe(file->reading, summary);
+	return NULL;
 }
 
 static void import_deinit(struct import *import)
@@ -311,18 +326,15 @@ struct pm_error *pm_pprof_read(struct pm_reading *reading, struct pm_input *inpu
 				       ?: pm_input_load(input, MAX_SIZE, &file->content);
 	if (err)
 		return err;
-	reading->profile->is_verbatim = file->as_it_is;
+	if (file->as_it_is)
+		reading->profile->is_verbatim = true;
 	pm_pprof_load_tables(file);
-	size_t type_count = file->messages[PPROF_SAMPLE_TYPE].count,
-	       sample_count = file->messages[PPROF_SAMPLE].count;
+	size_t type_count = file->messages[PPROF_SAMPLE_TYPE].count;
 	if (type_count > MAX_TYPES)
 		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: has over %d sample types; split it",
 				    input->name, MAX_TYPES);
-	if (!file->damaged && !pm_out_of_memory && !(err = add_columns(&import))) {
-		pm_parallel(reading->pool, (sample_count + SAMPLES_PER_TASK - 1) / SAMPLES_PER_TASK,
-			    add_samples, &import);
-		describe(file);
-	}
+	if (!file->damaged && !pm_out_of_memory && !(err = add_columns(&import)))
+		err = add_content(&import);
 	if (!err && (file->damaged || !type_count))
 		return pm_error_damaged(input->name,
 					"it is not a whole and consistent pprof profile");

@@ -82,19 +82,23 @@ static struct pm_image *image_of(struct pm_pprof_file *file, struct pm_mapping *
 	pm_build_id_parse(
 		(struct pm_text){ mapping->build_id, pm_string_length(mapping->build_id) },
 		&key.build_id);
-	key.source = key.build_id.size ? NULL : source;
+	key.pid = key.build_id.size ? 0 : PM_OF_PPROF;
 	if (key.kind == PM_IMAGE_MODULE)
 		key.anchor = mapping->start;
 	if (is_kernel) {
 		key.anchor = mapping->offset;
+		if (key.build_id.size)
+			key.anchor = pm_profile_kernel_anchor(
+				profile, &key, pm_anchor_symbol(&profile->strings, mapping->name));
+		mapping->bias = mapping->offset - key.anchor;
 		source->kernel_build_id = key.build_id;
 		if (!mapping->symbol_flags && profile->symbols != PM_SYMBOLS_NONE)
-			pm_kernels_read_ahead(&file->reading->kernels, source);
+			pm_kernels_read_ahead(&file->reading->common->kernels, source);
 	}
 	struct pm_image *image = pm_profile_image(profile, &key, source, -1);
 	if (image && is_kernel && !image->text_end) {
 		image->anchor_symbol = pm_anchor_symbol(&profile->strings, mapping->name);
-		image->text_end = mapping->limit;
+		image->text_end = mapping->limit - mapping->bias;
 	}
 	// The key has no room for an id that is long or not hexadecimal.
 	if (image && pm_string_length(image->object.build_id) < pm_string_length(mapping->build_id))
@@ -121,7 +125,7 @@ static void load_mapping(struct pm_pprof_file *file, const struct pm_flat_messag
 		return;
 	mapping->image = image;
 	bool by_address = pm_image_in_kernel(image) || image->key.kind == PM_IMAGE_JIT;
-	mapping->bias = by_address ? 0 : mapping->start - mapping->offset;
+	mapping->bias = by_address ? mapping->bias : mapping->start - mapping->offset;
 	image->is_program |= mapping == file->mappings;
 	pm_image_note_mapping(image, mapping->start, PM_MAX(mapping->start, mapping->limit),
 			      mapping->start - mapping->bias);
@@ -145,23 +149,30 @@ static void load_function(struct pm_pprof_file *file, const struct pm_flat_messa
 		line->symbol = line->function;
 }
 
-static void load_mappings_and_functions(struct pm_pprof_file *file, uint64_t *ids)
+static void load_mappings(struct pm_pprof_file *file)
 {
 	struct pm_flat_message message;
+	pthread_mutex_lock(&file->reading->profile->images_lock);
 	for (size_t i = 0; i < file->messages[PPROF_MAPPING].count; i++) {
 		flatten(file, PPROF_MAPPING, i, &message);
-		ids[i] = pm_number_field(&message, MAPPING_ID);
+		file->ids[i] = pm_number_field(&message, MAPPING_ID);
 		load_mapping(file, &message, &file->mappings[i]);
 	}
-	list_ids(file, &file->mapping_ids, ids, file->messages[PPROF_MAPPING].count);
+	pthread_mutex_unlock(&file->reading->profile->images_lock);
+	list_ids(file, &file->mapping_ids, file->ids, file->messages[PPROF_MAPPING].count);
+}
+
+static void load_functions(struct pm_pprof_file *file)
+{
+	struct pm_flat_message message;
 	PM_CLEANUP(pm_demangler_deinit)
 	struct pm_demangler demangler = { .strings = &file->reading->profile->strings };
 	for (size_t i = 0; i < file->messages[PPROF_FUNCTION].count; i++) {
 		flatten(file, PPROF_FUNCTION, i, &message);
-		ids[i] = pm_number_field(&message, FUNCTION_ID);
+		file->ids[i] = pm_number_field(&message, FUNCTION_ID);
 		load_function(file, &message, &demangler, &file->functions[i]);
 	}
-	list_ids(file, &file->function_ids, ids, file->messages[PPROF_FUNCTION].count);
+	list_ids(file, &file->function_ids, file->ids, file->messages[PPROF_FUNCTION].count);
 }
 
 struct lines {
@@ -189,8 +200,13 @@ static bool lack_names(const struct pm_pprof_file *file, const struct lines *lin
 		       const struct pm_mapping *mapping)
 {
 	const struct pm_line *line = lines->count == 1 && !file->as_it_is ? lines->at : NULL;
+	// Ours claim to be named in any case, to keep pprof from using a binary of the same name.
+	bool may_be_found =
+		mapping && (!mapping->symbol_flags ||
+			    (mapping->image->key.kind == PM_IMAGE_FILE &&
+			     mapping->image->key.build_id.size && line && *line->function == '['));
 	return !lines->count || (line && !*line->function) ||
-	       (line && mapping && !mapping->symbol_flags && !*line->symbol && !*line->file);
+	       (line && may_be_found && !*line->symbol && !*line->file);
 }
 
 static struct pm_site_key site_for(struct pm_pprof_file *file, uint64_t mapping_id,
@@ -217,14 +233,9 @@ static struct pm_site_key site_for(struct pm_pprof_file *file, uint64_t mapping_
 	return site;
 }
 
-struct location_work {
-	struct pm_pprof_file *file;
-	uint64_t *ids;
-};
-
 static void load_locations(void *context, size_t task)
 {
-	struct pm_pprof_file *file = ((struct location_work *)context)->file;
+	struct pm_pprof_file *file = context;
 	size_t end = PM_MIN((task + 1) * LOCATIONS_PER_TASK, file->messages[PPROF_LOCATION].count);
 	PM_AUTO_FREE struct lines lines = { 0 };
 	for (size_t i = task * LOCATIONS_PER_TASK; i < end; i++) {
@@ -241,7 +252,7 @@ static void load_locations(void *context, size_t task)
 			file->damaged = true;
 		if (lines.count)
 			lines.at->folded = numbers[LOCATION_FOLDED] != 0;
-		((struct location_work *)context)->ids[i] = numbers[LOCATION_ID];
+		file->ids[i] = numbers[LOCATION_ID];
 		file->locations[i] = site_for(file, numbers[LOCATION_MAPPING],
 					      numbers[LOCATION_ADDRESS], &lines);
 	}
@@ -254,7 +265,7 @@ void pm_pprof_load_tables(struct pm_pprof_file *file)
 	size_t location_count = messages[PPROF_LOCATION].count;
 	size_t most = PM_MAX(location_count,
 			     PM_MAX(messages[PPROF_MAPPING].count, messages[PPROF_FUNCTION].count));
-	PM_AUTO_FREE uint64_t *ids = pm_alloc_raw(most, sizeof *ids);
+	file->ids = pm_alloc_raw(most, sizeof *file->ids);
 	file->strings = pm_alloc_raw(messages[PPROF_STRING].count, sizeof(const char *));
 	file->mappings = pm_alloc_raw(messages[PPROF_MAPPING].count, sizeof *file->mappings);
 	file->functions = pm_alloc_raw(messages[PPROF_FUNCTION].count, sizeof *file->functions);
@@ -267,13 +278,20 @@ void pm_pprof_load_tables(struct pm_pprof_file *file)
 			pm_intern_text(&file->reading->profile->strings, (const char *)text.at,
 				       strnlen((const char *)text.at, pm_left(&text)));
 	}
-	load_mappings_and_functions(file, ids);
-	if (pm_out_of_memory)
+	load_functions(file);
+	if (pm_out_of_memory || file->damaged)
 		return;
+	pm_reading_take_turn(file->reading);
+	load_mappings(file);
+}
+
+void pm_pprof_load_locations(struct pm_pprof_file *file)
+{
+	size_t location_count = file->messages[PPROF_LOCATION].count;
 	pm_parallel(file->reading->pool,
 		    (location_count + LOCATIONS_PER_TASK - 1) / LOCATIONS_PER_TASK, load_locations,
-		    &(struct location_work){ file, ids });
-	list_ids(file, &file->location_ids, ids, location_count);
+		    file);
+	list_ids(file, &file->location_ids, file->ids, location_count);
 }
 
 void pm_pprof_file_deinit(struct pm_pprof_file *file)
@@ -283,6 +301,7 @@ void pm_pprof_file_deinit(struct pm_pprof_file *file)
 		pm_free(file->messages[i].at);
 	pm_free(file->comments.at);
 	pm_free(file->strings);
+	pm_free(file->ids);
 	pm_table_deinit(&file->mapping_ids.others);
 	pm_table_deinit(&file->function_ids.others);
 	pm_table_deinit(&file->location_ids.others);

@@ -36,6 +36,7 @@ struct pm_pprof_file {
 
 	const char **strings;
 	struct pm_ids mapping_ids, function_ids, location_ids;
+	uint64_t *ids; // of the table being loaded
 	struct pm_mapping *mappings;
 	struct pm_line *functions;
 	struct pm_site_key *locations;
@@ -72,6 +73,8 @@ static inline uint32_t pm_pprof_position(struct pm_pprof_file *file, const struc
 
 // Fills in everything else from file->content. Deinitialize the file even after a failure.
 void pm_pprof_load_tables(struct pm_pprof_file *file);
+// This comes next, and needs no turn.
+void pm_pprof_load_locations(struct pm_pprof_file *file);
 void pm_pprof_file_deinit(struct pm_pprof_file *file);
 
 #endif

@@ -120,7 +120,8 @@ static void reconciler_deinit(struct reconciler *reconciler)
 void pm_reconcile(struct pm_reading *reading)
 {
 	struct pm_profile *profile = reading->profile;
-	if (reading->input_count == 1 || (!reading->has_unnamed_event && !has_given_names(profile)))
+	if (reading->input_count == 1 ||
+	    (!reading->common->has_unnamed_event && !has_given_names(profile)))
 		return;
 	PM_CLEANUP(reconciler_deinit)
 	struct reconciler reconciler = {
@@ -129,7 +130,7 @@ void pm_reconcile(struct pm_reading *reading)
 		.nodes = PM_NEW(uint32_t, profile->stacks.count),
 	};
 	if (!pm_tally_init(&reconciler.tally) || pm_out_of_memory ||
-	    (!join_locations(&reconciler) && !reading->has_unnamed_event))
+	    (!join_locations(&reconciler) && !reading->common->has_unnamed_event))
 		return;
 	find_main_event(&reconciler);
 	copy_rows(&reconciler);

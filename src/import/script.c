@@ -371,6 +371,7 @@ struct pm_error *pm_script_read(struct pm_reading *reading, struct pm_input *inp
 		pm_start_as_text(pm_cursor(input->start.at, input->start.count, false));
 	PM_CLEANUP(script_deinit)
 	struct script script = { .header = pm_parse_script_header(start, strings) };
+	reading->source->hostname = script.header.summary.hostname ?: pm_empty;
 	const char *wanted = reading->selection.event;
 	script.has_exact_name = wanted && names_event(&script, start, wanted);
 	struct pm_range times;
@@ -383,7 +384,6 @@ struct pm_error *pm_script_read(struct pm_reading *reading, struct pm_input *inp
 			PM_ERROR_UNSUPPORTED,
 			"%s: is text from perf script, but has no samples; record it again",
 			input->name);
-	pm_text_span_images(reading);
 	describe(reading, &script.header, times);
 	return NULL;
 }

@@ -32,6 +32,24 @@ const char *pm_text_comm(struct pm_text_worker *worker, struct pm_text comm)
 							   : pm_empty;
 }
 
+uint32_t pm_text_add_image(struct pm_reading *reading, struct pm_text path, enum pm_image_kind kind)
+{
+	struct pm_profile *profile = reading->profile;
+	struct pm_image_key key = { .path = pm_intern_bytes(&profile->strings, path.at,
+							    path.length),
+				    .kind = kind,
+				    .pid = PM_OF_TEXT };
+	pthread_mutex_lock(&profile->images_lock);
+	struct pm_image *image = pm_profile_image(profile, &key, reading->source, -1);
+	// Only the outputs show it: the text's addresses need not be offsets in that binary.
+	if (image && !*image->object.build_id)
+		image->object.build_id =
+			pm_given_id_text(&reading->given_ids, &profile->strings, key.path)
+				?: pm_empty;
+	pthread_mutex_unlock(&profile->images_lock);
+	return image ? image->id : PM_UNKNOWN_IMAGE;
+}
+
 uint32_t pm_text_image(struct pm_text_worker *worker, struct pm_text path, enum pm_image_kind kind)
 {
 	if (kind == PM_IMAGE_UNKNOWN)
@@ -39,19 +57,8 @@ uint32_t pm_text_image(struct pm_text_worker *worker, struct pm_text path, enum 
 	bool is_new;
 	struct pm_memo_entry *entry = pm_memo_get(&worker->paths, path, &is_new);
 	if (is_new) {
-		struct pm_image_key key = {
-			.path = pm_intern_bytes(worker->strings, path.at, path.length), .kind = kind
-		};
 		pm_wait_for_turn(worker->pieces);
-		struct pm_image *image = pm_profile_image(worker->reading->profile, &key,
-							  worker->reading->source, -1);
-		// Only the outputs show it: the text's addresses need not be offsets in that
-		// binary.
-		if (image && !*image->object.build_id)
-			image->object.build_id = pm_given_id_text(&worker->reading->given_ids,
-								  worker->strings, key.path)
-							 ?: pm_empty;
-		entry->value = image ? image->id : PM_UNKNOWN_IMAGE;
+		entry->value = pm_text_add_image(worker->reading, path, kind);
 	}
 	return entry ? entry->value : PM_UNKNOWN_IMAGE;
 }
@@ -80,9 +87,12 @@ void pm_text_span_images(struct pm_reading *reading)
 {
 	for (size_t i = 0; i < pm_pool_size(reading->pool); i++)
 		PM_EACH(site, &reading->tallies[i].sites) {
-			struct pm_image *image = reading->profile->images.at[site->key.image].image;
+			struct pm_image *image =
+				site->key.image & PM_MAPPED
+					? NULL
+					: pm_image_with_id(reading->profile, site->key.image);
 			uint64_t address = site->key.offset;
-			if (site->key.names && pm_image_is_code(image))
+			if (site->key.names && image && image->key.pid == PM_OF_TEXT)
 				pm_image_note_mapping(image, address, address + 1, address);
 		}
 }

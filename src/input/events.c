@@ -70,7 +70,7 @@ struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_even
 					"it does not say when its threads stop");
 	profile->is_wall |= is_wall;
 	if (!event.name && reading->input_count > 1) {
-		reading->has_unnamed_event = true;
+		reading->common->has_unnamed_event = true;
 		*id = PM_UNNAMED_EVENT;
 		return NULL;
 	}
@@ -98,7 +98,7 @@ struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_even
 struct pm_error *pm_reading_end_events(struct pm_reading *reading)
 {
 	const char *wanted = reading->selection.event;
-	if (!reading->has_unnamed_event || reading->profile->events.count)
+	if (!reading->common->has_unnamed_event || reading->profile->events.count)
 		return NULL;
 	if (wanted && strcmp(wanted, PM_WEIGHT_EVENT) != 0) {
 		pm_reading_skip_event(reading, PM_WEIGHT_EVENT);
@@ -111,14 +111,14 @@ struct pm_error *pm_reading_end_events(struct pm_reading *reading)
 
 uint32_t pm_reading_skip_event(struct pm_reading *reading, const char *name)
 {
-	pm_append_text(&reading->unselected_events, reading->unselected_events.count ? ", " : "");
-	pm_append_text(&reading->unselected_events, name);
+	pm_table_get(&reading->common->unselected_events,
+		     pm_intern(&reading->profile->strings, name));
 	return PM_NO_ID;
 }
 
 // perf's events can stand side by side, as they do in one recording. pprof's kinds of profile
 // cannot.
-struct pm_error *pm_reading_check_units(const struct pm_reading *reading)
+static struct pm_error *check_units(const struct pm_reading *reading)
 {
 	const struct pm_event *events = reading->profile->events.at;
 	if (!reading->inherited_events || !reading->own_events.count)
@@ -130,4 +130,23 @@ struct pm_error *pm_reading_check_units(const struct pm_reading *reading)
 	const struct pm_event *own = &events[reading->own_events.at[reading->own_events.count - 1]];
 	return *known->pprof_type || *own->pprof_type ? mismatched_units(reading, own, known)
 						      : NULL;
+}
+
+void pm_reading_take_turn(struct pm_reading *reading)
+{
+	if (reading->has_had_turn)
+		return;
+	pm_turns_wait(reading->turns, reading->input_number);
+	reading->has_turn = reading->has_had_turn = true;
+	reading->inherited_events = reading->profile->events.count;
+}
+
+struct pm_error *pm_reading_end_turn(struct pm_reading *reading)
+{
+	if (!reading->has_turn)
+		return NULL;
+	struct pm_error *err = check_units(reading);
+	reading->has_turn = false;
+	pm_turns_end(reading->turns, reading->input_number);
+	return err;
 }

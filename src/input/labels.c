@@ -14,7 +14,9 @@ enum label {
 	DATA_PAGE_SIZE,
 	DATA_SOURCE,
 	EXECUTION_MODE,
+	HOST,
 	PID,
+	RECORDING,
 	SNOOP_STATUS,
 	THREAD_COMM,
 	THREAD_TYPE,
@@ -27,11 +29,10 @@ enum label {
 };
 
 static const char *const keys[LABEL_COUNT] = {
-	"cache_latency", "cgroup",	   "code_page_size", "comm",
-	"cpu",		 "data_page_size", "data_src",	     "execution_mode",
-	"pid",		 "snoop_status",   "thread_comm",    "thread_type",
-	"tid",		 "timestamp_ns",   "total_latency",  "woken_by",
-	"woken_by_tid",
+	"cache_latency",  "cgroup",	   "code_page_size", "comm",	     "cpu",
+	"data_page_size", "data_src",	   "execution_mode", "host",	     "pid",
+	"recording",	  "snoop_status",  "thread_comm",    "thread_type",  "tid",
+	"timestamp_ns",	  "total_latency", "woken_by",	     "woken_by_tid",
 };
 
 static bool wants(const struct pm_labeller *labeller, enum label label)
@@ -98,7 +99,8 @@ struct pm_error *pm_labeller_init(struct pm_labeller *labeller, struct pm_profil
 		err = add_thread_type(labeller, *pair);
 	labeller->drops_comm &= !wants(labeller, THREAD_COMM);
 	profile->has_time_label = wants(labeller, TIMESTAMP);
-	labeller->wanted &= ~(1U << THREAD_COMM | 1U << TIMESTAMP);
+	labeller->wanted_of_source = labeller->wanted & (1U << HOST | 1U << RECORDING);
+	labeller->wanted &= ~(1U << THREAD_COMM | 1U << TIMESTAMP | labeller->wanted_of_source);
 	labeller->wanted |= (uint32_t)wants(labeller, DATA_SOURCE) << SNOOP_STATUS;
 	labeller->wanted |= (uint32_t)options->wall << WOKEN_BY;
 	labeller->wanted |=
@@ -214,4 +216,33 @@ const char *pm_make_labels(const struct pm_labeller *labeller, const struct pm_t
 				.number = values[label].number,
 			};
 	return count ? pm_intern_bytes(strings, labels, count * sizeof *labels) : pm_empty;
+}
+
+static const char *with_label(struct pm_strings *strings, const char *labels, const char *key,
+			      const char *text)
+{
+	size_t count, place = 0;
+	const struct pm_label *old = pm_labels_of(&(struct pm_thread){ .labels = labels }, &count);
+	while (place < count && strcmp(old[place].key, key) < 0)
+		place++;
+	if (!*text || (place < count && strcmp(old[place].key, key) == 0))
+		return labels;
+	const struct pm_label added = { pm_intern(strings, key), pm_intern(strings, text), pm_empty,
+					0 };
+	PM_AUTO_FREE struct pm_buffer all = { 0 };
+	pm_append(&all, old, place * sizeof *old);
+	pm_append(&all, &added, sizeof added);
+	pm_append(&all, old + place, (count - place) * sizeof *old);
+	return pm_intern_bytes(strings, all.at, all.count);
+}
+
+const char *pm_add_source_labels(const struct pm_labeller *labeller, const char *labels,
+				 const struct pm_source *source)
+{
+	if (labeller->wanted_of_source >> HOST & 1)
+		labels = with_label(labeller->strings, labels, keys[HOST], source->hostname);
+	if (labeller->wanted_of_source >> RECORDING & 1)
+		labels = with_label(labeller->strings, labels, keys[RECORDING],
+				    *source->directory ? source->directory : source->name);
+	return labels;
 }

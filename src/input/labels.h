@@ -23,6 +23,7 @@ struct pm_thread_type {
 struct pm_labeller {
 	struct pm_strings *strings;
 	uint32_t wanted; // a bit for each label; those that the model itself holds have none
+	uint32_t wanted_of_source; // the same for those that all samples of an input share
 	bool drops_comm;
 	PM_TABLE(struct pm_thread_type) thread_types;
 };
@@ -37,5 +38,9 @@ void pm_keep_shown_facts(const struct pm_labeller *labeller, struct pm_sample_fa
 // The value for thread->labels. Any thread may call this.
 const char *pm_make_labels(const struct pm_labeller *labeller, const struct pm_thread *thread,
 			   const struct pm_sample_facts *facts);
+
+// Adds host and recording, if they are wanted and labels lack them.
+const char *pm_add_source_labels(const struct pm_labeller *labeller, const char *labels,
+				 const struct pm_source *source);
 
 #endif

@@ -1,5 +1,7 @@
 #include "input/reading.h"
 
+#define STEPS_PER_INPUT 1000
+
 struct number {
 	int32_t key;
 };
@@ -8,10 +10,13 @@ struct pm_error *pm_open_input(struct pm_profile *profile, const char *path, str
 {
 	struct pm_error *err =
 		pm_input_open(input, pm_intern_bytes(&profile->strings, path, strlen(path)));
-	if (!err)
-		pm_push(&profile->inputs,
-			(struct pm_file_id){ input->status.st_dev, input->status.st_ino });
-	return err;
+	if (err)
+		return err;
+	pthread_mutex_lock(&profile->lock);
+	pm_push(&profile->inputs,
+		(struct pm_file_id){ input->status.st_dev, input->status.st_ino });
+	pthread_mutex_unlock(&profile->lock);
+	return NULL;
 }
 
 static bool is_directory(const char *path)
@@ -37,6 +42,15 @@ struct pm_error *pm_open_named_input(struct pm_profile *profile, const char *pat
 	return pm_open_input(profile, file, input);
 }
 
+static const char *with_source_labels(const struct pm_reading *reading, const char *labels)
+{
+	struct pm_relabelled *known =
+		pm_table_get(&reading->censuses[pm_worker()].labelled, labels);
+	if (known && !known->labels)
+		known->labels = pm_add_source_labels(&reading->labeller, labels, reading->source);
+	return known ? known->labels : labels;
+}
+
 uint32_t pm_reading_thread(const struct pm_reading *reading, struct pm_thread thread)
 {
 	const struct pm_selection *selection = &reading->selection;
@@ -57,6 +71,8 @@ uint32_t pm_reading_thread(const struct pm_reading *reading, struct pm_thread th
 			thread.pid = thread.tid = -1;
 	}
 	thread.labels = thread.labels ?: pm_empty;
+	if (reading->labeller.wanted_of_source)
+		thread.labels = with_source_labels(reading, thread.labels);
 	return pm_tally_thread(&reading->tallies[pm_worker()], thread);
 }
 
@@ -84,16 +100,23 @@ static struct pm_range take_census(struct pm_reading *reading, struct pm_summary
 	return times;
 }
 
-static void fill_in(const char **known, const char *text)
+static void take_strings(struct pm_summary *all, const struct pm_summary *summary)
 {
-	if (!*known)
-		*known = text ?: pm_empty;
+	all->format = summary->format;
+	all->layout = summary->layout ?: pm_empty;
+	all->hostname = summary->hostname ?: pm_empty;
+	all->kernel_release = summary->kernel_release ?: pm_empty;
+	all->arch = summary->arch ?: pm_empty;
+	all->cpu = summary->cpu ?: pm_empty;
+	all->perf_version = summary->perf_version ?: pm_empty;
+	all->command = summary->command ?: pm_empty;
 }
 
 void pm_reading_describe(struct pm_reading *reading, struct pm_summary summary)
 {
 	struct pm_summary *all = &reading->profile->summary;
 	struct pm_range times = take_census(reading, &summary);
+	pthread_mutex_lock(&reading->profile->lock);
 	if (times.first <= times.last) {
 		uint64_t offset = (uint64_t)reading->source->clock_offset_ns;
 		summary.start_unix_ns = summary.start_unix_ns
@@ -112,21 +135,27 @@ void pm_reading_describe(struct pm_reading *reading, struct pm_summary summary)
 	all->threads += summary.threads;
 	all->lost += summary.lost;
 	all->throttled += summary.throttled;
-	fill_in(&all->format, summary.format ?: reading->format);
-	fill_in(&all->layout, summary.layout);
-	fill_in(&all->hostname, summary.hostname);
-	fill_in(&all->kernel_release, summary.kernel_release);
-	fill_in(&all->arch, summary.arch);
-	fill_in(&all->cpu, summary.cpu);
-	fill_in(&all->perf_version, summary.perf_version);
-	fill_in(&all->command, summary.command);
+	all->inputs++;
+	summary.format = summary.format ?: reading->format;
+	size_t *described_by = &reading->common->described_by;
+	if (!*described_by || reading->input_number < *described_by) {
+		*described_by = (size_t)reading->input_number + 1;
+		take_strings(all, &summary);
+	}
+	pthread_mutex_unlock(&reading->profile->lock);
 }
 
 void pm_reading_progress(const struct pm_reading *reading, uint64_t done, uint64_t total)
 {
-	if (reading->options.progress)
-		reading->options.progress(reading->options.progress_context,
-					  total ? PM_MIN(done, total) : done, total);
+	if (!reading->options.progress || pm_worker())
+		return;
+	done = total ? PM_MIN(done, total) : done;
+	if (reading->input_count > 1) {
+		done = (uint64_t)reading->input_number * STEPS_PER_INPUT +
+		       (total ? done * STEPS_PER_INPUT / total : 0);
+		total = reading->input_count * STEPS_PER_INPUT;
+	}
+	reading->options.progress(reading->options.progress_context, done, total);
 }
 
 struct pm_error *pm_reading_check_fields(const struct pm_reading *reading, bool has_time,

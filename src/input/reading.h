@@ -7,10 +7,12 @@
 #include "base/input.h"
 #include "input/given_ids.h"
 #include "input/labels.h"
+#include "input/turns.h"
 #include "object/binary.h"
 #include "object/kernel.h"
 #include "profile/selection.h"
 #include "profile/tally.h"
+#include "unwind/resolver.h"
 
 struct pm_thread_id {
 	int32_t pid, tid; // -1 if unknown
@@ -20,9 +22,18 @@ struct pm_sampled_thread {
 	struct pm_thread_id key;
 };
 
+struct pm_event_name {
+	const char *key;
+};
+
+struct pm_relabelled {
+	const char *key, *labels; // without and with those of the input
+};
+
 // The selected samples that one worker has seen of the current input.
 struct pm_census {
 	PM_TABLE(struct pm_sampled_thread) threads;
+	PM_TABLE(struct pm_relabelled) labelled;
 	struct pm_range times; // first is above last if there are none
 	char gap[64];	       // they lie side by side, and must not share a cache line
 };
@@ -41,10 +52,27 @@ struct pm_sample_sink {
 	// Called on a worker, once for each record.
 	void (*take)(void *context, const struct pm_sample_record *sample,
 		     const struct pm_context *task, const struct pm_spaces *spaces);
-	// Reads an input that is no recording. format is NULL if perfmill does not know it.
+	// Reads an input that is no recording, one at a time. format is NULL if perfmill does not
+	// know it.
 	struct pm_error *(*read_other)(void *context, struct pm_input *input, const char *format);
+	// Forgets all that it was given, as the inputs are read again without a bad one.
+	void (*start_again)(void *context);
 };
 
+// What the readings of all inputs have in common and may change.
+struct pm_common {
+	struct pm_finder finder;
+	struct pm_binaries binaries;
+	struct pm_kernels kernels;
+	struct pm_known_rows *known_rows; // by worker
+	// In an input's turn.
+	PM_TABLE(struct pm_event_name) unselected_events;
+	bool has_unnamed_event; // some rows wait for pm_reconcile()
+	// Under the profile's lock.
+	size_t described_by; // the number of the input that gave the summary's strings, plus 1
+};
+
+// Each input has a copy.
 struct pm_reading {
 	struct pm_read_options options;
 	const struct pm_sample_sink *sink; // or NULL
@@ -53,23 +81,26 @@ struct pm_reading {
 	struct pm_given_ids given_ids;
 	struct pm_profile *profile;
 	struct pm_pool *pool;
-	struct pm_tally *tallies;   // by worker
-	struct pm_census *censuses; // by worker
-	struct pm_finder finder;
-	struct pm_binaries binaries;
-	struct pm_kernels kernels;
-	struct pm_buffer unselected_events; // their names, for a message
-
+	struct pm_tally *tallies; // by worker
+	struct pm_common *common;
+	struct pm_turns *turns;
 	size_t input_count;
-	bool has_unnamed_event; // some rows wait for pm_reconcile()
 
-	// The current input.
+	// Its own.
 	uint32_t input_number;
+	struct pm_census *censuses; // by worker
 	struct pm_source *source;
 	const char *format;
+	bool has_turn, has_had_turn;
 	PM_VECTOR(uint32_t) own_events;
-	size_t inherited_events; // how many the profile had before it
+	size_t inherited_events; // how many the profile had before its turn
 };
+
+// An input may add events and images, and change what else the profile says, only in its turn. Both
+// calls may be repeated, but a turn that has ended does not come again.
+void pm_reading_take_turn(struct pm_reading *reading);
+// Fails if the input measures something else than those before it.
+struct pm_error *pm_reading_end_turn(struct pm_reading *reading);
 
 // Opens a file that the profile is made of, so that no output will replace it.
 struct pm_error *pm_open_input(struct pm_profile *profile, const char *path,
@@ -122,7 +153,5 @@ struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_even
 struct pm_error *pm_reading_end_events(struct pm_reading *reading);
 // Notes an event that --event leaves out, and returns PM_NO_ID.
 uint32_t pm_reading_skip_event(struct pm_reading *reading, const char *name);
-// Fails if the input that has just been read measures something else than those before it.
-struct pm_error *pm_reading_check_units(const struct pm_reading *reading);
 
 #endif

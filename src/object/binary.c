@@ -25,7 +25,10 @@ static void drop_missorted_index(struct pm_elf *elf)
 
 static void open_binary(struct pm_binary *binary)
 {
-	const struct pm_image *image = binary->image;
+	pthread_mutex_t *lock = &binary->finder->profile->images_lock;
+	pthread_mutex_lock(lock);
+	const struct pm_image copy = *binary->image, *image = &copy;
+	pthread_mutex_unlock(lock);
 	if (image->key.kind != PM_IMAGE_JITDUMP) {
 		binary->code = pm_find_code(binary->finder, image, &binary->status);
 		binary->is_go = pm_is_go(binary->code);

@@ -149,3 +149,24 @@ struct pm_listed_file pm_examine_listed_file(const struct pm_finder *finder,
 		file.written_ns = 0;
 	return file;
 }
+
+bool pm_identify_recorded_file(struct pm_finder *finder, const struct pm_source *source,
+			       const char *path, const struct pm_inode *inode,
+			       struct pm_build_id *id)
+{
+	struct stat status;
+	PM_AUTO_CLOSE int fd = *path == '/' ? pm_open_regular(path, &status) : -1;
+	if (fd < 0 || !pm_is_recorded_inode(finder, source, inode, fd, &status) ||
+	    pm_changed_since_recording(finder, source, inode, fd))
+		return false;
+	size_t known = finder->identified.count;
+	struct pm_identified_file *file = pm_table_get(
+		&finder->identified, (struct pm_file_id){ status.st_dev, status.st_ino });
+	PM_CLEANUP(pm_elf_drop)
+	struct pm_elf *elf = finder->identified.count > known ? pm_elf_map(fd, path) : NULL;
+	if (elf)
+		file->id = elf->build_id;
+	if (file)
+		*id = file->id;
+	return true;
+}

@@ -17,6 +17,12 @@ int64_t pm_time_before(const struct pm_finder *finder, const struct pm_source *s
 bool pm_changed_since_recording(const struct pm_finder *finder, const struct pm_source *source,
 				const struct pm_inode *inode, int fd);
 
+// Whether the file at path is the recorded inode, unchanged since. If so, stores its id, which may
+// be empty. One thread at a time may call this.
+bool pm_identify_recorded_file(struct pm_finder *finder, const struct pm_source *source,
+			       const char *path, const struct pm_inode *inode,
+			       struct pm_build_id *id);
+
 // perf reads the ids for its table when it finishes, from whatever it then finds at each path.
 struct pm_listed_file {
 	// It was another file than the recorded inode: a replacement, or one outside the container.

@@ -109,6 +109,7 @@ struct pm_error *pm_finder_init(struct pm_finder *finder, struct pm_profile *pro
 void pm_finder_deinit(struct pm_finder *finder)
 {
 	pm_debuginfod_deinit(&finder->debuginfod);
+	pm_table_deinit(&finder->identified);
 }
 
 bool pm_is_other_host(const struct pm_finder *finder, const struct pm_source *source)

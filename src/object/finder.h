@@ -13,6 +13,11 @@
 
 #include <sys/utsname.h>
 
+struct pm_identified_file {
+	struct pm_file_id key;
+	struct pm_build_id id;
+};
+
 // Strings are NULL where not given, and borrowed from the options or interned.
 struct pm_finder {
 	struct pm_profile *profile;
@@ -22,6 +27,7 @@ struct pm_finder {
 	struct pm_boot_time boot;
 	struct pm_build_id running_kernel;
 	struct pm_debuginfod debuginfod;
+	PM_TABLE(struct pm_identified_file) identified;
 };
 
 struct pm_error *pm_finder_init(struct pm_finder *finder, struct pm_profile *profile,

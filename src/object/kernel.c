@@ -62,6 +62,8 @@ static void read_ahead(void *kallsyms, size_t index)
 
 void pm_kernels_read_ahead(struct pm_kernels *kernels, const struct pm_source *source)
 {
+	if (atomic_exchange(&kernels->has_read_ahead, true))
+		return;
 	for (enum origin origin = GIVEN; origin < ORIGIN_COUNT && !kernels->read_ahead.run;
 	     origin++) {
 		struct pm_kallsyms *kallsyms = open_from(kernels, source, origin).kallsyms;

@@ -18,6 +18,7 @@ struct pm_kernels {
 	pthread_mutex_t lock;
 	PM_TABLE(struct pm_kallsyms_entry) opened;
 	struct pm_job read_ahead;
+	atomic_bool has_read_ahead;
 };
 
 // Where an image's symbols are: add shift to a recorded address to get one in kallsyms.
@@ -27,8 +28,8 @@ struct pm_kernel_symbols {
 	uint64_t shift;
 };
 
-// Starts to read, on a spare thread, the symbols that source's kernel frames will need. Call this
-// and pm_kernels_deinit() on the thread that made the pool.
+// Starts to read, on a spare thread, the symbols that source's kernel frames will need. Only the
+// first call does anything.
 void pm_kernels_read_ahead(struct pm_kernels *kernels, const struct pm_source *source);
 // For the kernel or a module.
 struct pm_kernel_symbols pm_kernels_find(struct pm_kernels *kernels, const struct pm_image *image);

@@ -67,7 +67,7 @@ static struct pm_image *image_for(struct pm_files *files, struct pm_image_key ke
 	struct pm_inode inode = key.inode;
 	if (key.build_id.size)
 		key.inode = (struct pm_inode){ 0 };
-	else
+	else if (key.pid != PM_OF_OTHER_HOST)
 		key.source = source;
 	struct pm_embedded embedded =
 		pm_dialect_symbols(&files->metadata->dialect, &files->profile->strings, &key);
@@ -107,6 +107,20 @@ static struct pm_build_id examine(const struct pm_files *files, struct pm_mapped
 	return listed.namesake ? pm_build_id(NULL, 0) : id;
 }
 
+// perf lists no id for a file without samples of its own, so each input would have an image of it.
+static struct pm_image *image_without_id(struct pm_files *files, struct pm_image_key key,
+					 int32_t pid)
+{
+	const struct pm_source *source = files->metadata->source;
+	if (!files->joins_inputs || files->metadata->dialect.kind || source->processed)
+		return image_for(files, key, pid);
+	if (!pm_identify_recorded_file(files->finder, source, key.path, &key.inode,
+				       &key.build_id) &&
+	    pm_is_other_host(files->finder, source))
+		key = (struct pm_image_key){ .path = key.path, .pid = PM_OF_OTHER_HOST };
+	return image_for(files, key, pid);
+}
+
 struct pm_image *pm_file_image(struct pm_files *files, uint32_t file, int32_t pid, uint64_t end,
 			       uint64_t time)
 {
@@ -120,7 +134,9 @@ struct pm_image *pm_file_image(struct pm_files *files, uint32_t file, int32_t pi
 			latest.kind = PM_IMAGE_JITDUMP;
 		else
 			latest.build_id = examine(files, mapped);
-		mapped->image = image_for(files, latest, pid);
+		mapped->image = latest.kind == PM_IMAGE_FILE && !latest.build_id.size
+					? image_without_id(files, latest, pid)
+					: image_for(files, latest, pid);
 	}
 	key.overwritten =
 		mapped->written_ns && time &&
@@ -135,10 +151,12 @@ struct pm_image *pm_kernel_image(struct pm_files *files, uint32_t file, uint64_t
 	struct pm_source *source = files->metadata->source;
 	const struct pm_file_key *mapped = &files->mapped.at[file].key;
 	struct pm_image_key key = { .path = mapped->path, .source = source };
+	bool has_own_symbols = *source->directory || source->kallsyms;
 	if (!pm_is_kernel_path(key.path)) {
 		key.kind = PM_IMAGE_MODULE;
 		key.anchor = start;
 		key.build_id = build_id_of(files, mapped, key.path);
+		key.source = has_own_symbols ? source : NULL;
 		return image_for(files, key, -1);
 	}
 	if (mapped->build_id.size)
@@ -149,9 +167,12 @@ struct pm_image *pm_kernel_image(struct pm_files *files, uint32_t file, uint64_t
 	key.build_id = source->kernel_build_id;
 	if (key.build_id.size)
 		key.source = NULL;
+	const char *symbol = pm_anchor_symbol(strings, mapped->path);
+	if (files->joins_inputs && !has_own_symbols && !files->profile->ledger)
+		key.anchor = pm_profile_kernel_anchor(files->profile, &key, symbol);
 	struct pm_image *image = image_for(files, key, -1);
 	if (image)
-		image->anchor_symbol = pm_anchor_symbol(strings, mapped->path);
+		image->anchor_symbol = symbol;
 	return image;
 }
 

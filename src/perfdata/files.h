@@ -34,9 +34,11 @@ struct pm_path_holder {
 // Set the members above the tables, and zero the rest.
 struct pm_files {
 	struct pm_profile *profile;
-	const struct pm_finder *finder;
+	struct pm_finder *finder;
 	const struct pm_metadata *metadata;
-	bool keeps_data; // mappings that hold no code have images too
+	bool keeps_data;
+	bool joins_inputs; // there are several, which should share images where they can //
+			   // mappings that hold no code have images too
 	PM_TABLE(struct pm_mapped_file) mapped;
 	PM_TABLE(struct pm_path_holder) holders;
 };

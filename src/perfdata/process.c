@@ -193,6 +193,7 @@ void pm_kernel_map(struct pm_process *kernel, const struct pm_mapper *mapper,
 {
 	struct pm_change map = *change;
 	struct pm_image *image = NULL;
+	uint64_t shift = 0; // from where the image has the kernel to where this boot has it
 	if (change->kind == PM_CHANGE_KSYMBOL)
 		image = pm_ksymbol_image(mapper->files, change->file, change->start);
 	else if (change->kind == PM_CHANGE_KERNEL_MAP)
@@ -204,9 +205,10 @@ void pm_kernel_map(struct pm_process *kernel, const struct pm_mapper *mapper,
 			map.start = map.offset;
 		if (!map.end)
 			map.end = UINT64_MAX;
-		image->text_end = map.end;
+		shift = change->offset - image->key.anchor;
+		image->text_end = map.end - shift;
 		if (mapper->files->profile->layout == PM_BY_OBJECT)
 			map.end += PM_MIN(KERNEL_DATA_ROOM, UINT64_MAX - map.end);
 	}
-	place_piece(kernel, mapper, change, piece_for(&map, image, map.start));
+	place_piece(kernel, mapper, change, piece_for(&map, image, map.start - shift));
 }

@@ -83,7 +83,8 @@ static struct pm_error *note_sample(struct pm_scan *scan, const struct pm_record
 	if (PM_UNLIKELY(!scan->saw_kernel && pm_cpu_mode(record) == PERF_RECORD_MISC_KERNEL)) {
 		scan->saw_kernel = true;
 		if (reading->options.symbols != PM_SYMBOLS_NONE)
-			pm_kernels_read_ahead(&reading->kernels, scan->shared.metadata.source);
+			pm_kernels_read_ahead(&reading->common->kernels,
+					      scan->shared.metadata.source);
 	}
 	if (PM_UNLIKELY(attr->sample_type & (PERF_SAMPLE_READ | ~(uint64_t)PM_KNOWN_SAMPLE_FIELDS)))
 		return note_unusual_sample(scan, attr, record);
@@ -242,12 +243,14 @@ static const char *kernel_arch(const struct pm_scan *scan)
 	PM_EACH(attr, &metadata->attrs.list)
 		if (attr->user_registers == ((uint64_t)2 << pm_arch_aarch64.perf_pc) - 1)
 			return "aarch64";
-	return scan->shared.reading->finder.host.machine;
+	return scan->shared.reading->common->finder.host.machine;
 }
 
 static struct pm_error *release(struct pm_scan *scan, uint64_t horizon)
 {
 	struct pm_shared *shared = &scan->shared;
+	struct pm_profile *profile = shared->reading->profile;
+	pm_reading_take_turn(shared->reading);
 	struct pm_error *err = pm_batches_drain(&scan->batches) ?: pm_bind_events(scan);
 	if (!err && shared->reading->profile->ledger)
 		err = pm_book_prepare(&shared->book, shared->reading->profile, &shared->metadata,
@@ -268,7 +271,11 @@ static struct pm_error *release(struct pm_scan *scan, uint64_t horizon)
 	shared->times = pm_selected_times(&shared->reading->selection, scan->sample_times);
 	for (size_t is_64_bit = 0; is_64_bit < PM_COUNT(shared->arches); is_64_bit++)
 		shared->arches[is_64_bit] = pm_arch_find(kernel_arch(scan), is_64_bit);
+	pthread_mutex_lock(&profile->images_lock);
 	pm_history_advance(&shared->history, horizon);
+	pthread_mutex_unlock(&profile->images_lock);
+	if (horizon == UINT64_MAX && (err = pm_reading_end_turn(shared->reading)))
+		return err;
 	if (!pm_out_of_memory)
 		pm_batches_release(&scan->batches, horizon);
 	return pm_error_settle(NULL);

@@ -16,12 +16,14 @@ struct chain {
 };
 
 bool pm_stack_builder_init(struct pm_stack_builder *builder, const struct pm_spaces *spaces,
-			   struct pm_binaries *binaries, struct pm_tally *tally)
+			   struct pm_binaries *binaries, struct pm_tally *tally,
+			   struct pm_known_rows *learnt)
 {
 	*builder = (struct pm_stack_builder){ .sites = pm_alloc_raw(MAX_SITES, sizeof(uint32_t)) };
 	if (binaries->finder->profile->ledger)
 		builder->addresses = pm_alloc_raw(MAX_SITES, sizeof(uint64_t));
-	return pm_resolver_init(&builder->resolver, spaces, binaries, tally) && builder->sites;
+	return pm_resolver_init(&builder->resolver, spaces, binaries, tally, learnt) &&
+	       builder->sites;
 }
 
 void pm_stack_builder_deinit(struct pm_stack_builder *builder)

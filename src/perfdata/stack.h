@@ -25,7 +25,8 @@ struct pm_stack_builder {
 
 // Set the members above sites afterwards. Deinitialize it even after a failure.
 bool pm_stack_builder_init(struct pm_stack_builder *builder, const struct pm_spaces *spaces,
-			   struct pm_binaries *binaries, struct pm_tally *tally);
+			   struct pm_binaries *binaries, struct pm_tally *tally,
+			   struct pm_known_rows *learnt);
 void pm_stack_builder_deinit(struct pm_stack_builder *builder);
 
 void pm_build_stack(struct pm_stack_builder *builder, const struct pm_sample_record *sample,

@@ -8,8 +8,9 @@ bool pm_worker_start(struct pm_worker *worker, const struct pm_shared *shared)
 	if (!worker->tally) {
 		worker->tally = &reading->tallies[pm_worker()];
 		worker->census = &reading->censuses[pm_worker()];
-		pm_stack_builder_init(&worker->builder, &shared->history.spaces, &reading->binaries,
-				      worker->tally);
+		pm_stack_builder_init(&worker->builder, &shared->history.spaces,
+				      &reading->common->binaries, worker->tally,
+				      &reading->common->known_rows[pm_worker()]);
 		worker->builder.deferred = &shared->deferred;
 		if (shared->stitcher)
 			worker->builder.unwound.identities =

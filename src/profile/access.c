@@ -32,7 +32,7 @@ const struct pm_object *pm_profile_object(const struct pm_profile *profile, size
 
 const char *pm_profile_warning(const struct pm_profile *profile, size_t index)
 {
-	return index < profile->warnings.count ? profile->warnings.at[index] : NULL;
+	return index < profile->warnings.count ? profile->warnings.at[index].key : NULL;
 }
 
 const struct pm_trust *pm_profile_trust(const struct pm_profile *profile, enum pm_trust_scope scope)

@@ -71,6 +71,13 @@ enum {
 	PM_FIRST_REAL_IMAGE
 };
 
+// Images that are known by their path alone, kept apart by how they came to be so.
+enum {
+	PM_OF_TEXT = -1,
+	PM_OF_PPROF = -2,
+	PM_OF_OTHER_HOST = -3,
+};
+
 // Images with equal keys hold the same code. Members that do not matter to a kind are zero.
 struct pm_image_key {
 	const char *path;		// interned bytes
@@ -79,7 +86,7 @@ struct pm_image_key {
 	struct pm_build_id build_id;
 	uint64_t anchor; // the address of the kernel's anchor_symbol, or of a module's start
 	uint64_t born;	 // of the process that generated the code; 0 if before the recording
-	int32_t pid;	 // of that process
+	int32_t pid;	 // of that process, or one of the values above
 	uint16_t kind;
 	uint16_t overwritten; // its file was written again while the recording went on
 };

@@ -34,7 +34,7 @@ void pm_profile_destroy(struct pm_profile *profile)
 	pm_strings_deinit(&profile->strings);
 	pm_arena_deinit(&profile->arena);
 	pm_free(profile->inputs.at);
-	pm_free(profile->warnings.at);
+	pm_table_deinit(&profile->warnings);
 	pm_table_deinit(&profile->checksums);
 	pm_ledger_destroy(profile->ledger);
 	pm_free(profile->events.at);
@@ -42,6 +42,7 @@ void pm_profile_destroy(struct pm_profile *profile)
 	pm_free(profile->mappings.at);
 	pm_free(profile->runs.at);
 	pm_table_deinit(&profile->images);
+	pm_free(profile->kernels.at);
 	pm_free(profile->locations.at);
 	pm_free(profile->stacks.at);
 	pm_free(profile->threads.at);
@@ -71,11 +72,7 @@ void pm_profile_warn(struct pm_profile *profile, const char *format, ...)
 	const char *warning = pm_intern(&profile->strings, text);
 
 	pthread_mutex_lock(&profile->lock);
-	bool known = false;
-	PM_EACH(earlier, &profile->warnings)
-		known |= *earlier == warning;
-	if (!known)
-		pm_push(&profile->warnings, warning);
+	pm_table_get(&profile->warnings, warning);
 	pthread_mutex_unlock(&profile->lock);
 }
 
@@ -103,8 +100,14 @@ struct pm_image *pm_profile_image(struct pm_profile *profile, const struct pm_im
 	struct pm_image_entry *entry = pm_table_find(&profile->images, *key);
 	if (entry)
 		return entry->image;
+	size_t id = profile->images.count;
+	if (id == (size_t)PM_IMAGE_PAGE_SIZE * PM_IMAGE_PAGE_SIZE)
+		return pm_allocated(NULL);
+	struct pm_image ***page = &profile->image_pages[id / PM_IMAGE_PAGE_SIZE];
+	if (!*page)
+		*page = pm_profile_alloc(profile, PM_IMAGE_PAGE_SIZE * sizeof(void *));
 	struct pm_image *image = pm_profile_alloc(profile, sizeof *image);
-	if (!image || !(entry = pm_table_get(&profile->images, *key)))
+	if (!image || !*page || !(entry = pm_table_get(&profile->images, *key)))
 		return NULL;
 	char build_id[PM_BUILD_ID_TEXT_SIZE];
 	*image = (struct pm_image){
@@ -113,12 +116,24 @@ struct pm_image *pm_profile_image(struct pm_profile *profile, const struct pm_im
 			pm_intern(&profile->strings, pm_build_id_text(&key->build_id, build_id)),
 		.object.file = pm_empty,
 		.key = *key,
-		.id = (uint32_t)(entry - profile->images.at),
+		.id = (uint32_t)id,
 		.source = source,
 		.pid = pid,
 		.anchor_symbol = pm_empty,
 	};
-	return entry->image = image;
+	if (key->kind == PM_IMAGE_KERNEL && key->anchor && !key->source)
+		pm_push(&profile->kernels, image);
+	return (*page)[id % PM_IMAGE_PAGE_SIZE] = entry->image = image;
+}
+
+uint64_t pm_profile_kernel_anchor(const struct pm_profile *profile, const struct pm_image_key *key,
+				  const char *symbol)
+{
+	PM_EACH(kernel, &profile->kernels)
+		if (key->anchor && !key->source && (*kernel)->anchor_symbol == symbol &&
+		    pm_build_id_equal(&(*kernel)->key.build_id, &key->build_id))
+			return (*kernel)->key.anchor;
+	return key->anchor;
 }
 
 uint32_t pm_profile_names(struct pm_profile *profile, const struct pm_line *lines, size_t count)
@@ -159,6 +174,12 @@ static int by_text(const void *a, const void *b)
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+void pm_sort_warnings(struct pm_profile *profile)
+{
+	pm_table_seal(&profile->warnings);
+	pm_sort(&profile->warnings, by_text);
+}
+
 void pm_profile_total(struct pm_profile *profile)
 {
 	PM_EACH(row, &profile->rows) {
@@ -177,5 +198,4 @@ void pm_profile_total(struct pm_profile *profile)
 	if (profile->runs.count)
 		pm_profile_index_runs(profile);
 	pm_sort(&profile->used_images, by_samples);
-	pm_sort(&profile->warnings, by_text);
 }

@@ -84,10 +84,16 @@ struct pm_row {
 	uint64_t count, period;
 };
 
+struct pm_warning {
+	const char *key;
+};
+
 struct pm_file_id {
 	dev_t device;
 	ino_t inode;
 };
+
+#define PM_IMAGE_PAGE_SIZE 2048
 
 struct pm_image_entry {
 	struct pm_image_key key;
@@ -112,7 +118,7 @@ struct pm_assessment {
 
 struct pm_profile {
 	struct pm_strings strings;
-	pthread_mutex_t lock; // for arena, warnings and checksums
+	pthread_mutex_t lock; // for arena, warnings, checksums, inputs and summary
 	struct pm_arena arena;
 
 	struct pm_summary summary;
@@ -121,7 +127,7 @@ struct pm_profile {
 	unsigned workers; // how many threads read it, and so may write it
 	bool has_time_label;
 	PM_VECTOR(struct pm_file_id) inputs;
-	PM_VECTOR(const char *) warnings;
+	PM_TABLE(struct pm_warning) warnings;
 	struct pm_read_options places; // only threads, and those that say where binaries are
 	PM_TABLE(struct pm_checksum) checksums;
 	PM_VECTOR(struct pm_event) events;
@@ -135,7 +141,13 @@ struct pm_profile {
 	const char *drop_frames, *keep_frames, *doc_url, *period_type, *period_unit;
 	int64_t period;
 	bool lacks_default_type;
+	// While one input adds or changes images, another's workers may use them. They take the
+	// lock to
+	// open one, and find it by id in pages, which never move.
+	pthread_mutex_t images_lock;
 	PM_TABLE(struct pm_image_entry) images;
+	struct pm_image **image_pages[PM_IMAGE_PAGE_SIZE];
+	PM_VECTOR(const struct pm_image *) kernels; // the first of each build
 	PM_VECTOR(struct pm_mapping) mappings;
 	PM_VECTOR(struct pm_run) runs;
 	struct pm_ledger *ledger; // or NULL
@@ -171,14 +183,24 @@ void pm_profile_add_checksum(struct pm_profile *profile, const struct pm_image *
 // The image with this key, added if new. NULL if memory ran out.
 struct pm_image *pm_profile_image(struct pm_profile *profile, const struct pm_image_key *key,
 				  const struct pm_source *source, int32_t pid);
+// Each boot puts the kernel elsewhere. Returns the anchor that this build had in the first input,
+// which key then takes, so that all its boots are one image.
+uint64_t pm_profile_kernel_anchor(const struct pm_profile *profile, const struct pm_image_key *key,
+				  const char *symbol);
 // The id for a location's lines, innermost first, as an input gives them. Any thread may call this.
 uint32_t pm_profile_names(struct pm_profile *profile, const struct pm_line *lines, size_t count);
 // Gives each of these locations, which are of one image, a single line that shows that image.
 bool pm_profile_show_image(struct pm_profile *profile, struct pm_location *locations, size_t count);
 // Puts the runs in order, gives each its rows, and drops those that have none.
 void pm_profile_index_runs(struct pm_profile *profile);
-// Adds up the events and objects, and puts the warnings in order.
+void pm_sort_warnings(struct pm_profile *profile);
+// Adds up the events and objects.
 void pm_profile_total(struct pm_profile *profile);
+
+static inline struct pm_image *pm_image_with_id(const struct pm_profile *profile, uint32_t id)
+{
+	return profile->image_pages[id / PM_IMAGE_PAGE_SIZE][id % PM_IMAGE_PAGE_SIZE];
+}
 
 static inline void pm_add_wrapping(int64_t *sum, uint64_t amount)
 {

@@ -69,9 +69,8 @@ static inline uint32_t pm_site_mapping(struct pm_site_key site)
 static inline const struct pm_image *pm_site_image(const struct pm_profile *profile,
 						   struct pm_site_key site)
 {
-	uint32_t mapping = pm_site_mapping(site);
-	return mapping ? profile->mappings.at[mapping - 1].image
-		       : profile->images.at[site.image].image;
+	return site.image & PM_MAPPED ? profile->mappings.at[pm_site_mapping(site) - 1].image
+				      : pm_image_with_id(profile, site.image);
 }
 
 static inline struct pm_site_key pm_site_of(const struct pm_location *location)

@@ -5,12 +5,14 @@
 #define CACHE_SIZE ((size_t)1 << PM_RESOLVER_BITS)
 
 bool pm_resolver_init(struct pm_resolver *resolver, const struct pm_spaces *spaces,
-		      struct pm_binaries *binaries, struct pm_tally *tally)
+		      struct pm_binaries *binaries, struct pm_tally *tally,
+		      struct pm_known_rows *learnt)
 {
 	*resolver = (struct pm_resolver){
 		.spaces = spaces,
 		.binaries = binaries,
 		.tally = tally,
+		.learnt = learnt,
 		.cache = PM_NEW(struct pm_resolved, CACHE_SIZE),
 		.spans = pm_alloc_raw(CACHE_SIZE, sizeof(struct pm_jit_code)),
 	};
@@ -19,20 +21,25 @@ bool pm_resolver_init(struct pm_resolver *resolver, const struct pm_spaces *spac
 
 void pm_resolver_deinit(struct pm_resolver *resolver)
 {
-	PM_EACH(cfi, &resolver->cfi)
-		pm_cfi_deinit(cfi);
-	free(resolver->cfi.at);
-	free(resolver->known.at);
 	free(resolver->cache);
 	free(resolver->spans);
-	pm_arena_deinit(&resolver->rows);
+}
+
+void pm_known_rows_deinit(struct pm_known_rows *rows)
+{
+	PM_EACH(cfi, &rows->cfi)
+		pm_cfi_deinit(cfi);
+	free(rows->cfi.at);
+	free(rows->known.at);
+	pm_arena_deinit(&rows->rows);
+	*rows = (struct pm_known_rows){ 0 };
 }
 
 static struct pm_cfi *cfi_of(struct pm_resolver *resolver, const struct pm_image *image)
 {
-	if (!pm_extend(&resolver->cfi, (size_t)image->id + 1))
+	if (!pm_extend(&resolver->learnt->cfi, (size_t)image->id + 1))
 		return NULL;
-	struct pm_cfi *cfi = &resolver->cfi.at[image->id];
+	struct pm_cfi *cfi = &resolver->learnt->cfi.at[image->id];
 	if (!cfi->binary)
 		cfi->binary = pm_binary_of(resolver->binaries, image);
 	return cfi->binary ? cfi : NULL;
@@ -121,9 +128,9 @@ static void find_step(struct pm_resolver *resolver, struct pm_resolved *entry)
 	bool interrupted = entry->key & PM_INTERRUPTED;
 	entry->known = 2 * entry->site + interrupted;
 	entry->step = (struct pm_step){ .kind = PM_STEP_STOP, .cfa_offset = PM_STOP_BAD_ADDRESS };
-	if (!pm_extend(&resolver->known, (size_t)entry->known + 1))
+	if (!pm_extend(&resolver->learnt->known, (size_t)entry->known + 1))
 		return;
-	struct pm_step *step = &resolver->known.at[entry->known].step;
+	struct pm_step *step = &resolver->learnt->known.at[entry->known].step;
 	if (!step->kind) {
 		struct pm_unwind_row row;
 		enum pm_stop_reason reason = find_row(resolver, entry->site, interrupted, &row);
@@ -172,10 +179,10 @@ void pm_resolver_fill(struct pm_resolver *resolver, struct pm_resolved *entry, u
 
 const struct pm_unwind_row *pm_resolver_row(struct pm_resolver *resolver, uint32_t place)
 {
-	struct pm_known_row *known = &resolver->known.at[place];
+	struct pm_known_row *known = &resolver->learnt->known.at[place];
 	struct pm_unwind_row row;
 	if (!known->row && !find_row(resolver, place / 2, place % 2, &row))
-		known->row = pm_arena_copy(&resolver->rows, &row,
+		known->row = pm_arena_copy(&resolver->learnt->rows, &row,
 					   offsetof(struct pm_unwind_row, rules) +
 						   row.rule_count * sizeof *row.rules);
 	return known->row;

@@ -45,6 +45,16 @@ struct pm_known_row {
 	const struct pm_unwind_row *row; // kept only once asked for
 };
 
+// What one worker has learnt of how to unwind, from all inputs. All zeros is empty.
+struct pm_known_rows {
+	PM_VECTOR(struct pm_known_row) known; // by the sites of its tally, then PM_INTERRUPTED
+	PM_VECTOR(struct pm_cfi) cfi;	      // by image
+	struct pm_arena rows;
+};
+
+// Call this before the binaries are released.
+void pm_known_rows_deinit(struct pm_known_rows *rows);
+
 struct pm_resolver {
 	// What the next addresses are seen from.
 	const struct pm_arch *arch;
@@ -54,15 +64,14 @@ struct pm_resolver {
 	struct pm_binaries *binaries;
 	struct pm_tally *tally;
 	struct pm_resolved *cache;
-	struct pm_jit_code *spans;	      // by place in the cache
-	PM_VECTOR(struct pm_known_row) known; // by site, then PM_INTERRUPTED
-	PM_VECTOR(struct pm_cfi) cfi;	      // by image
-	struct pm_arena rows;
+	struct pm_jit_code *spans; // by place in the cache
+	struct pm_known_rows *learnt;
 };
 
 // Deinitialize it even after a failure.
 bool pm_resolver_init(struct pm_resolver *resolver, const struct pm_spaces *spaces,
-		      struct pm_binaries *binaries, struct pm_tally *tally);
+		      struct pm_binaries *binaries, struct pm_tally *tally,
+		      struct pm_known_rows *learnt);
 void pm_resolver_deinit(struct pm_resolver *resolver);
 
 void pm_resolver_fill(struct pm_resolver *resolver, struct pm_resolved *entry, uint64_t address,
