@@ -78,12 +78,14 @@ def test_a_process_that_cannot_be_written_is_one_error(stored, tmp_path):
 
 
 def test_the_drop_ins_file_adds_up_with_its_recording(stored, tmp_path):
-    recording = app(CPU_CLOCK)
+    recording = app(CPU_CLOCK, Event("idle"))
     recording.sample(PID, [A], period=1000)
     recording.lost(3, pid=PID)
     source, path = stored(recording), tmp_path / "converted"
     command = [BUILD / "compat" / "perf_to_profile", "-i", source.path, "-o", path]
     subprocess.run(command, check=True)
+    assert pprof.decode(path.read_bytes(), compressed=False).default_sample_type == "idle_event"
+    assert Input(path).top()["event"] == "cpu-clock"
     assert source.top(path)["unit"] == "nanoseconds"
     assert source.folded(path) == {"app;[a]": 1, "[a]": 1, "[lost]": 3}
     assert source.folded("--lost-frames")["app;[lost]"] == 3

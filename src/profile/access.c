@@ -17,7 +17,8 @@ size_t pm_profile_main_event(const struct pm_profile *profile)
 {
 	// perf_data_converter's default is its last event, which is often perf's dummy.
 	const struct pm_event *usual = &profile->events.at[profile->default_event];
-	if (*usual->pprof_type && (usual->samples || usual->period || profile->is_verbatim))
+	bool is_prescribed = profile->is_verbatim || profile->layout == PM_AS_CONVERTER;
+	if (*usual->pprof_type && (usual->samples || usual->period || is_prescribed))
 		return profile->default_event;
 	for (size_t i = 0; i < profile->events.count; i++)
 		if (profile->events.at[i].samples)
