@@ -16,6 +16,15 @@ static bool is_in_identifier(char character)
 	return isalnum((unsigned char)character) || character == '_' || character & 0x80;
 }
 
+// The first parentheses of operator() are its name.
+static size_t bare_length(const char *name)
+{
+	struct pm_text bare = { name, pm_length_without_arguments(name) };
+	size_t length = bare.length;
+	return length +
+	       (pm_starts_with(name + length, "()") && pm_take_suffix(&bare, "operator") ? 2 : 0);
+}
+
 // Whether a list of template arguments opens here, in C++'s, Rust's or Go's way. Rust's
 // "<T as Trait>::f" is part of the name.
 static bool opens_template(const char *name, const char *at)
@@ -40,7 +49,7 @@ static const char *past_brackets(const char *at, const char *end)
 // The parts of a name that count, as a string in text. Empty if memory ran out.
 static const char *reduce(const char *name, bool arguments, bool templates, struct pm_buffer *text)
 {
-	const char *bare_end = name + pm_length_without_arguments(name);
+	const char *bare_end = name + bare_length(name);
 	const char *end = arguments ? name + strlen(name) : bare_end;
 	text->count = 0;
 	if (!pm_reserve(text, (size_t)(end - name) + 1))
@@ -68,7 +77,7 @@ void pm_function_query_init(struct pm_function_query *query, struct pm_strings *
 		.strings = strings, .given = pm_demangle(&demangler, pm_intern(strings, text))
 	};
 	const char *name = query->stable = pm_stable_name(strings, query->given);
-	size_t bare = pm_length_without_arguments(name);
+	size_t bare = bare_length(name);
 	query->has_arguments = name[bare];
 	for (size_t i = 0; i < bare; i++)
 		query->has_templates |=
@@ -109,7 +118,7 @@ enum pm_fit pm_function_fit(struct pm_function_query *query, const struct pm_lin
 		return PM_FIT_WHOLE;
 	if (pm_take_suffix(&rest, wanted) && strchr(":./", rest.at[rest.length - 1]))
 		return PM_FIT_END;
-	bool is_cxx = stable[pm_length_without_arguments(stable)] || strchr(stable, '<');
+	bool is_cxx = stable[bare_length(stable)] || strchr(stable, '<');
 	return !is_cxx && has_word(stable, query->stable) ? PM_FIT_WORD : PM_FIT_NONE;
 }
 

@@ -182,8 +182,9 @@ static void print_place(struct printer *printer, const struct pm_instruction *in
 	const struct pm_frame *frames = instruction->frames;
 	start_row(printer, 0, 0);
 	for (size_t i = 0; i < instruction->frame_count; i++)
-		put_piece(printer, i ? DIM : GREEN, "%s%s:%" PRIu32, i ? " ← " : "",
-			  basename(frames[i].file), frames[i].line);
+		put_piece(printer, i ? DIM : GREEN, "%s%s%s%" PRIu32, i ? " ← " : "",
+			  basename(frames[i].file), *frames[i].file ? ":" : "line ",
+			  frames[i].line);
 	if (instruction->text && has_room(printer, NARROWEST_TEXT))
 		put_piece(printer, DIM, "  %s", unindented(instruction->text));
 	if (instruction->frame_count > 1 && has_room(printer, NARROWEST_TEXT))

@@ -161,6 +161,9 @@ static enum exit_status check_outputs(struct conversion *own)
 	struct request *request = &own->request;
 	if (names_recording(request))
 		return check_output(request->output, true);
+	for (const char **folder = own->source_dirs; *folder; folder++)
+		if (access(*folder, X_OK) != 0)
+			return refuse(*folder, "search", "check the path");
 	if (!request->output && !request->format)
 		request->format = "html";
 	enum exit_status status = choose_output(own);

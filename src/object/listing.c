@@ -8,6 +8,7 @@
 
 // A symbol of unknown or absurd size is listed to this far past its last sample.
 #define LONGEST_TAIL (256 * PM_KIB)
+#define STUB_SIZE 16
 
 struct maker {
 	struct pm_listing *listing;
@@ -216,15 +217,15 @@ static void add_sampled_symbols(struct maker *maker, const struct pm_queries *qu
 	for (size_t i = 0; i < queries->count; i++) {
 		const struct pm_location *location = queries->locations[i];
 		uint64_t address = queries->addresses[i], start = holders[i].start;
-		if (address < done || !*location->lines->symbol ||
-		    (i + 1 < queries->count && holders[i].name.length &&
-		     holders[i + 1].name.at == holders[i].name.at && holders[i + 1].start == start))
+		bool is_stub = pm_in_plt(elf, address);
+		bool has_later_sample = i + 1 < queries->count && holders[i + 1].start == start &&
+					holders[i + 1].name.at == holders[i].name.at;
+		if (address < done || !*location->lines->symbol || (has_later_sample && !is_stub))
 			continue;
-		uint64_t end = address + 1;
-		if (holders[i].name.length && !pm_in_plt(elf, address))
-			end = end_of(maker, address, holders[i].limit);
-		else // a stub, which is listed from its first sample to its end
-			start = address, end = (address | 15) + 1;
+		// A stub has no symbol, and is listed from its first sample on.
+		start = is_stub ? address : start;
+		uint64_t end = is_stub ? (address | (STUB_SIZE - 1)) + 1
+				       : end_of(maker, address, holders[i].limit);
 		start = PM_MAX(start, done);
 		struct pm_cursor code = pm_elf_code(elf, start);
 		add_piece(maker, &(struct piece){ location->lines->function,
