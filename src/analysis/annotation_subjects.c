@@ -2,7 +2,6 @@
 #include "analysis/annotation.h"
 #include "analysis/function_query.h"
 #include "base/sort.h"
-#include "profile/stable_name.h"
 
 // A function that has samples.
 struct candidate {
@@ -25,11 +24,8 @@ const char *pm_subject_name(struct pm_annotator *annotator, const char *function
 {
 	struct pm_strings *strings = &annotator->scratch->strings;
 	struct pm_stable_entry *entry = pm_table_get(&annotator->stable_names, function);
-	// Objects that lack names stay apart.
 	if (entry && !entry->name)
-		entry->name = *function == '['
-				      ? pm_intern(strings, function)
-				      : pm_stable_name(strings, pm_intern(strings, function));
+		entry->name = pm_function_name(strings, function);
 	return entry ? entry->name : pm_empty;
 }
 
@@ -86,9 +82,7 @@ static void try_location(struct choice *choice, const struct pm_location *locati
 		if (!candidate)
 			return;
 		if (choice->candidates.count > known)
-			candidate->fit =
-				pm_function_fit(&choice->query, line,
-						pm_subject_name(choice->annotator, line->function));
+			candidate->fit = pm_function_fit(&choice->query, line);
 		candidate->weight += weight;
 		choice->best = PM_MAX(choice->best, candidate->fit);
 	}

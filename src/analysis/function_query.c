@@ -16,6 +16,13 @@ static bool is_in_identifier(char character)
 	return isalnum((unsigned char)character) || character == '_' || character & 0x80;
 }
 
+const char *pm_function_name(struct pm_strings *strings, const char *name)
+{
+	// Objects that lack names stay apart.
+	name = pm_intern(strings, name);
+	return *name == '[' ? name : pm_stable_name(strings, name);
+}
+
 // The first parentheses of operator() are its name.
 static size_t bare_length(const char *name)
 {
@@ -69,6 +76,17 @@ static const char *reduce(const char *name, bool arguments, bool templates, stru
 	return (const char *)text->at;
 }
 
+// The last identifier in the first end characters of a name.
+static struct pm_text last_identifier(const char *name, size_t end)
+{
+	while (end && !is_in_identifier(name[end - 1]))
+		end--;
+	size_t start = end;
+	while (start && is_in_identifier(name[start - 1]))
+		start--;
+	return (struct pm_text){ name + start, PM_MIN(end - start, LONGEST_MISSPELT) };
+}
+
 void pm_function_query_init(struct pm_function_query *query, struct pm_strings *strings,
 			    const char *text)
 {
@@ -76,8 +94,9 @@ void pm_function_query_init(struct pm_function_query *query, struct pm_strings *
 	*query = (struct pm_function_query){
 		.strings = strings, .given = pm_demangle(&demangler, pm_intern(strings, text))
 	};
-	const char *name = query->stable = pm_stable_name(strings, query->given);
+	const char *name = query->stable = pm_function_name(strings, query->given);
 	size_t bare = bare_length(name);
+	query->identifier = last_identifier(name, bare);
 	query->has_arguments = name[bare];
 	for (size_t i = 0; i < bare; i++)
 		query->has_templates |=
@@ -100,13 +119,17 @@ static bool has_word(const char *name, const char *word)
 	return false;
 }
 
-enum pm_fit pm_function_fit(struct pm_function_query *query, const struct pm_line *line,
-			    const char *stable)
+enum pm_fit pm_function_fit(struct pm_function_query *query, const struct pm_line *line)
 {
+	if (strcmp(line->symbol, query->given) != 0 && strcmp(line->function, query->given) != 0 &&
+	    !memmem(line->function, strlen(line->function), query->identifier.at,
+		    query->identifier.length))
+		return PM_FIT_NONE;
 	if (!query->wanted.count)
 		return PM_FIT_NONE;
 	if (query->given != query->stable && strcmp(line->function, query->given) == 0)
 		return PM_FIT_CLONE;
+	const char *stable = pm_function_name(query->strings, line->function);
 	const char *wanted = (const char *)query->wanted.at;
 	const char *tried =
 		reduce(stable, query->has_arguments, query->has_templates, &query->tried);
@@ -120,18 +143,6 @@ enum pm_fit pm_function_fit(struct pm_function_query *query, const struct pm_lin
 		return PM_FIT_END;
 	bool is_cxx = stable[bare_length(stable)] || strchr(stable, '<');
 	return !is_cxx && has_word(stable, query->stable) ? PM_FIT_WORD : PM_FIT_NONE;
-}
-
-// The last identifier of a name without arguments.
-static struct pm_text own_name(const char *name)
-{
-	size_t end = strlen(name);
-	while (end && !is_in_identifier(name[end - 1]))
-		end--;
-	size_t start = end;
-	while (start && is_in_identifier(name[start - 1]))
-		start--;
-	return (struct pm_text){ name + start, PM_MIN(end - start, LONGEST_MISSPELT) };
 }
 
 static size_t edit_distance(struct pm_text a, struct pm_text b)
@@ -154,10 +165,12 @@ static size_t edit_distance(struct pm_text a, struct pm_text b)
 void pm_function_suggest(struct pm_function_query *query, const char *name)
 {
 	PM_AUTO_FREE struct pm_buffer bare = { 0 };
-	struct pm_text wanted = own_name(reduce(query->stable, false, false, &bare));
+	const char *reduced = reduce(query->stable, false, false, &bare);
+	struct pm_text wanted = last_identifier(reduced, bare.count);
 	const char *tried = reduce(name, false, false, &query->tried);
-	size_t distance = edit_distance(wanted, own_name(tried)), allowed = (wanted.length + 2) / 3;
-	if (distance > allowed && !(bare.count && strcasestr(tried, (const char *)bare.at)))
+	size_t distance = edit_distance(wanted, last_identifier(tried, strlen(tried))),
+	       allowed = (wanted.length + 2) / 3;
+	if (distance > allowed && !(bare.count && strcasestr(tried, reduced)))
 		return;
 	if (strlen(name) > LONGEST_SUGGESTION)
 		name = pm_intern(query->strings, tried);

@@ -24,17 +24,19 @@ struct pm_suggestion {
 struct pm_function_query {
 	struct pm_strings *strings;
 	const char *given, *stable;
+	struct pm_text identifier; // that every fitting name has, which rules most out at once
 	bool has_arguments, has_templates;
 	struct pm_buffer wanted, tried;
 	struct pm_suggestion suggestions[PM_SUGGESTIONS]; // closest first; unused ones have no name
 };
 
+// The name that a function shares with its clones and parts, interned.
+const char *pm_function_name(struct pm_strings *strings, const char *name);
+
 void pm_function_query_init(struct pm_function_query *query, struct pm_strings *strings,
 			    const char *text);
 void pm_function_query_deinit(struct pm_function_query *query);
-// stable is pm_stable_name() of the line's function.
-enum pm_fit pm_function_fit(struct pm_function_query *query, const struct pm_line *line,
-			    const char *stable);
+enum pm_fit pm_function_fit(struct pm_function_query *query, const struct pm_line *line);
 // Keeps the name among the suggestions if it is close. Of equally close ones, the first stay.
 void pm_function_suggest(struct pm_function_query *query, const char *name);
 
