@@ -125,11 +125,12 @@ enum pm_fit pm_function_fit(struct pm_function_query *query, const struct pm_lin
 	    !memmem(line->function, strlen(line->function), query->identifier.at,
 		    query->identifier.length))
 		return PM_FIT_NONE;
-	if (!query->wanted.count)
-		return PM_FIT_NONE;
+
 	if (query->given != query->stable && strcmp(line->function, query->given) == 0)
 		return PM_FIT_CLONE;
 	const char *stable = pm_function_name(query->strings, line->function);
+	if (!query->wanted.count)
+		return stable == query->stable ? PM_FIT_WHOLE : PM_FIT_NONE;
 	const char *wanted = (const char *)query->wanted.at;
 	const char *tried =
 		reduce(stable, query->has_arguments, query->has_templates, &query->tried);
