@@ -22,6 +22,11 @@ static void use(const struct pm_profile *profile)
 	struct pm_top *top;
 	if (pm_top_create(profile, NULL, &top))
 		abort();
+	struct pm_annotation *annotation = NULL;
+	if (top->row_count)
+		pm_error_destroy(
+			pm_annotation_create(profile, pm_top_row(top, 0)->name, NULL, &annotation));
+	pm_annotation_destroy(annotation);
 	pm_top_destroy(top);
 	for (size_t i = 0; pm_format(i); i++) {
 		struct pm_write_options options = { .size = sizeof options,

@@ -37,6 +37,12 @@ static struct pm_error *use_everything(unsigned threads)
 	};
 	struct pm_error *error = read_stored(options, &profile);
 	error = error ?: pm_top_create(profile, NULL, &top);
+	struct pm_annotation *annotation = NULL;
+	const struct pm_annotation_options sources = {
+		.size = sizeof sources, .source_dirs = (const char *[]){ STORED "/..", NULL }
+	};
+	error = error ?: pm_annotation_create(profile, "count_primes", &sources, &annotation);
+	pm_annotation_destroy(annotation);
 	for (size_t i = 0; !error && pm_format(i); i++) {
 		struct pm_write_options as = { .size = sizeof as, .format = pm_format(i)->name };
 		error = pm_profile_write(profile, "/dev/null", &as);
