@@ -11,6 +11,7 @@ pytest.register_assert_rewrite("support")
 
 from support import inputs, live  # noqa: E402
 from support.recording import Recording  # noqa: E402
+from support.tmux import pane_with, viewer  # noqa: E402, F401
 
 
 @pytest.fixture

@@ -72,7 +72,7 @@ static bool has_doubts(const struct pm_profile *profile)
 // A narrow terminal has only the keys of the tabs that are not shown.
 static const char *tab_title(const struct viewer *viewer, enum screen_id id)
 {
-	int all = 1;
+	int all = 0;
 	for (size_t i = 0; i <= HELP_SCREEN; i++)
 		all += (int)(strlen(" 1  ") + strlen(screen_table[i]->title));
 	return id == viewer->current || all <= pen_at(TABS_ROW).end ? screen_table[id]->title : "";

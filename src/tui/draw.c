@@ -111,8 +111,9 @@ const char *glyph(enum glyph glyph)
 	static const char *const glyphs[][2] = {
 		[GLYPH_OPEN] = { "-", "▾" },	     [GLYPH_CLOSED] = { "+", "▸" },
 		[GLYPH_FURTHER_LEFT] = { "<", "«" }, [GLYPH_FURTHER_RIGHT] = { ">", "»" },
-		[GLYPH_EDGE] = { "|", "▏" },	     [GLYPH_SEPARATOR] = { "|", "·" },
-		[GLYPH_INLINED] = { ">", "↳" },	     [GLYPH_ELLIPSIS] = { "~", "…" },
+		[GLYPH_EDGE] = { "|", "▏" },	     [GLYPH_THIN] = { ":", "░" },
+		[GLYPH_SEPARATOR] = { "|", "·" },    [GLYPH_INLINED] = { ">", "↳" },
+		[GLYPH_ELLIPSIS] = { "~", "…" },
 	};
 	return glyphs[glyph][is_utf8];
 }

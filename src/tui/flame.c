@@ -12,6 +12,9 @@ struct box {
 	const struct pm_call_node *node;
 	double left, width; // in columns
 	int depth;
+	// Its callees that are too thin for boxes, and would otherwise look like its own weight.
+	double thin_left, thin_right;
+	const struct pm_call_node *const *thin;
 };
 
 struct flame {
@@ -48,22 +51,26 @@ static void add_box(struct flame *flame, struct box box)
 }
 
 // Widths follow magnitudes. In a difference of two profiles those add up to more than the parent's.
-static void add_children(struct flame *flame, struct box parent)
+static void add_children(struct flame *flame, size_t position)
 {
+	const struct box parent = flame->boxes[position];
 	const struct pm_call_node *const *children = children_of(flame->walk, parent.node);
 	double all = magnitude(parent.node->self), left = parent.left;
 	for (size_t i = 0; children[i]; i++)
 		all += magnitude(children[i]->total);
-	for (size_t i = 0; all && children[i]; i++) {
-		struct box box = { children[i], left,
-				   parent.width * magnitude(children[i]->total) / all,
-				   parent.depth + 1 };
-		if (box.width < 0.5)
-			break;
+	double scale = all ? parent.width / all : 0;
+	for (; *children && scale * magnitude((*children)->total) >= 0.5; children++) {
+		struct box box = { *children, left, scale * magnitude((*children)->total),
+				   .depth = parent.depth + 1 };
 		if (right_of(&box) > left_of(&box))
 			add_box(flame, box);
 		left += box.width;
 	}
+	struct box *box = &flame->boxes[position];
+	box->thin = children;
+	box->thin_left = left;
+	box->thin_right =
+		*children ? box->left + scale * (all - magnitude(parent.node->self)) : left;
 }
 
 static void make_boxes(struct flame *flame)
@@ -76,10 +83,11 @@ static void make_boxes(struct flame *flame)
 	flame->boxes = reserve(flame->boxes, &flame->capacity, flame->count, sizeof *flame->boxes);
 	const struct pm_call_node *node = walk->zoom;
 	for (int depth = zoom_depth; node; node = node->parent, depth--)
-		flame->boxes[depth] = (struct box){ node, 0, body_pen(viewer, 0).end, depth };
+		flame->boxes[depth] =
+			(struct box){ node, .width = body_pen(viewer, 0).end, .depth = depth };
 	for (size_t i = (size_t)zoom_depth; i < flame->count; i++)
 		if (flame->boxes[i].depth + 1 < flame->first_depth + viewer->height)
-			add_children(flame, flame->boxes[i]);
+			add_children(flame, i);
 	for (flame->cursor = 0; flame->cursor < flame->count; flame->cursor++)
 		if (flame->boxes[flame->cursor].node == walk->cursor)
 			break;
@@ -123,12 +131,22 @@ static enum ink ink_of_box(struct walk *walk, const struct pm_call_node *node)
 	return node->inlined && node->kind == PM_FRAME_NATIVE ? INK_BOX_INLINED : inks[node->kind];
 }
 
-static void draw_box(struct flame *flame, const struct box *box)
+static void draw_thin(struct flame *flame, const struct box *box, int y)
+{
+	struct pen pen = { y, (int)lround(box->thin_left), (int)lround(box->thin_right), INK_FAINT,
+			   0 };
+	for (size_t i = 0; *flame->walk->search.text && pen.x < pen.end && box->thin[i]; i++)
+		if (match_of(flame->walk, box->thin[i]))
+			pen.ink = INK_MATCH;
+	while (pen.x < pen.end)
+		draw_text(&pen, glyph(GLYPH_THIN));
+}
+
+static void draw_box(struct flame *flame, const struct box *box, int y)
 {
 	const struct pm_call_node *node = box->node;
 	const struct viewer *viewer = flame->screen.viewer;
-	struct pen pen = { viewer->body + box->depth - flame->first_depth, left_of(box),
-			   right_of(box), ink_of_box(flame->walk, node), 0 };
+	struct pen pen = { y, left_of(box), right_of(box), ink_of_box(flame->walk, node), 0 };
 	for (const char *at = node->name; *at; at++)
 		pen.shade = pen.shade * 31 + (unsigned char)*at; // so that a name keeps its colour
 	if (node == flame->walk->cursor)
@@ -161,10 +179,13 @@ static void draw(struct screen *screen)
 		draw_text(&pen, ", zoomed to ");
 		draw_name(&pen, walk->zoom->name);
 	}
-	for (const struct box *box = flame->boxes; box < flame->boxes + flame->count; box++)
-		if (box->depth >= flame->first_depth &&
-		    box->depth < flame->first_depth + screen->viewer->height)
-			draw_box(flame, box);
+	for (const struct box *box = flame->boxes; box < flame->boxes + flame->count; box++) {
+		int row = box->depth - flame->first_depth, y = screen->viewer->body + row;
+		if (row >= 0 && row < screen->viewer->height)
+			draw_box(flame, box, y);
+		if (row >= -1 && box->thin)
+			draw_thin(flame, box, y + 1);
+	}
 }
 
 // Down leads back to the zoomed frame, and from there to the heaviest callee.

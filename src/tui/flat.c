@@ -88,6 +88,8 @@ static void show(struct screen *screen)
 		flat->ranked = must_have(calloc(2 * flat->top->row_count + 1, sizeof(void *)));
 		flat->shown = flat->ranked + flat->top->row_count;
 		flat->turn = viewer->turn;
+		if (!flat->top->row_count)
+			screen->viewer->selected.name = NULL;
 		rank(flat);
 	}
 	filter(flat);

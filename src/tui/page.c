@@ -62,7 +62,8 @@ static const char *row_end(const char *text, const char *end, int room)
 void add_prose(struct page *page, enum ink ink, const char *text)
 {
 	const char *const continued = "   ";
-	int width = MAX(body_pen(page->list.screen.viewer, 0).end, NARROWEST_PROSE);
+	page->wrapped_to = pen_at(0).end;
+	int width = MAX(page->wrapped_to, NARROWEST_PROSE);
 	for (const char *indent = " "; *text;) {
 		const char *line_end = strchrnul(text, '\n');
 		const char *end = row_end(text, line_end, width - (int)strlen(indent));
@@ -167,6 +168,12 @@ static void draw_line(const struct page *page, struct pen *pen, const struct lin
 void draw_page(struct screen *screen)
 {
 	struct page *page = (struct page *)screen;
+	if (page->wrapped_to && page->wrapped_to != pen_at(0).end) {
+		size_t cursor = page->list.cursor;
+		page->wrapped_to = 0;
+		screen->ops->show(screen);
+		page->list.cursor = cursor;
+	}
 	struct pen pen = body_pen(screen->viewer, -1);
 	if (page->columns.first)
 		draw_headings(&page->figures, &pen, page->columns);

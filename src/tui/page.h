@@ -19,7 +19,8 @@ struct page {
 	struct figures figures; // at first the scope's
 	struct line *lines;
 	size_t capacity;
-	int shift; // columns scrolled out to the left
+	int wrapped_to; // the terminal's width, if there is prose
+	int shift;	// columns scrolled out to the left
 };
 
 // Empties it.

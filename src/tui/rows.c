@@ -46,7 +46,8 @@ void draw_headings(const struct figures *figures, struct pen *pen, struct column
 	const struct layout *layout = layout_for(pen);
 	int width = layout->has_weights ? weight_width(figures) : SHARE_WIDTH;
 	draw_number(pen, INK_FAINT, width, columns.first);
-	take_columns(pen, (layout->has_weights ? SHARE_WIDTH : 0) + layout->bar_width);
+	take_columns(pen,
+		     (layout->has_weights ? SHARE_WIDTH : !!layout->bar_width) + layout->bar_width);
 	if (columns.second && layout->least_width) {
 		draw_number(pen, INK_FAINT, width, columns.second);
 		take_columns(pen,
@@ -87,6 +88,7 @@ void draw_weights(const struct figures *figures, struct pen *pen, struct columns
 	struct pen bar = take_columns(pen, layout->bar_width);
 	bar.ink = ink_of_weight(first, whole);
 	draw_bar(&bar, whole ? magnitude(first) / magnitude(whole) : 0);
+	take_columns(pen, layout->bar_width && !layout->has_weights);
 	if (columns.second)
 		draw_weight(figures, pen, second, layout->has_second_share);
 	take_columns(pen, !!layout->bar_width);

@@ -75,8 +75,8 @@ enum exit_status open_terminal(void)
 	}
 	setlocale(LC_CTYPE, "");
 	hold_signals();
-	use_env(false); // LINES and COLUMNS would pin the size
-	use_tioctl(true);
+	unsetenv("LINES"); // these would pin the size
+	unsetenv("COLUMNS");
 	session = must_have(newterm(NULL, stdout, keyboard));
 	cbreak();
 	noecho();
