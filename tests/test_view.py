@@ -188,6 +188,16 @@ def test_negative_weights(viewer, tmp_path):
     pane.press("4").sees(r"^▏grew.{55}▏shrank  -50.0%")
 
 
+def test_long_names_keep_what_tells_them_apart(viewer, tmp_path):
+    method = "company::product::storage::engine::Table<a::Key, a::Value>::find(a::Key const&)"
+    go = "example.com/company/product/internal/storage/engine.(*Table).Find"
+    script = "JS:*find /home/someone/company/product/storage/engine/table.js:10:3"
+    (tmp_path / "long.pb").write_bytes(encode(named([method], [go], [script])))
+    pane = viewer(tmp_path / "long.pb")
+    pane.sees(r" …storage::engine::Table<…>::find\(…\)", r" ….*/engine.\(\*Table\).Find")
+    pane.sees(r" JS:\*find /home.*….*table.js:10:3")
+
+
 def test_deep_stacks(viewer, tmp_path):
     stack = ";".join(f"f{depth}" for depth in range(5000))
     pane = viewer(folded_file(tmp_path, {stack: 1}))

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <wchar.h>
 
+#define NARROWEST_WITH_BOTH_ENDS 16
 #define SHADES 4
 #define USUAL (-1) // the terminal's own colour
 #define ALL(colour)                            \
@@ -136,7 +137,7 @@ static struct shown next_character(const char **text)
 	wchar_t code = take_code(&at);
 	*text = (const char *)at;
 	if (code == L'…' && !is_utf8) // from pm_abbreviate()
-		code = btowc(*glyph(GLYPH_ELLIPSIS));
+		code = (wchar_t)btowc(*glyph(GLYPH_ELLIPSIS));
 	struct shown shown = { { code }, code ? wcwidth(code) : -1 };
 	if (shown.width < 0 || sets_direction(code))
 		shown.width = swprintf(shown.text, COUNT(shown.text),
@@ -217,12 +218,35 @@ void draw_shifted(struct pen *pen, const char *text, int columns)
 	draw_cut(pen, text, columns, false);
 }
 
+// What follows the first scope of "std::vector<…>::size()" or folder of "net/http.Get", or NULL.
+static const char *past_scope(const char *name)
+{
+	const char *slash = name + strcspn(name, "/: (<[");
+	if (*slash == '/')
+		return slash + 1;
+	for (int depth = 0; *name; name++) {
+		depth += !!strchr("(<[{", *name) - !!strchr(")>]}", *name);
+		if (!depth && name[0] == ':' && name[1] == ':')
+			return name + 2;
+	}
+	return NULL;
+}
+
 void draw_name(struct pen *pen, const char *name)
 {
-	if (pen->x >= pen->end)
+	int room = pen->end - pen->x;
+	if (room <= 0)
 		return;
-	char *shorter = must_have(pm_abbreviate(name, (size_t)(pen->end - pen->x)));
-	draw_cut(pen, shorter, 0, true);
+	char *shorter = must_have(pm_abbreviate(name, (size_t)room));
+	const char *rest = shorter;
+	int width = shown_width(rest);
+	for (const char *next; width + (rest != shorter) > room && (next = past_scope(rest));)
+		while (rest < next)
+			width -= next_character(&rest).width;
+	bool is_roomy = room >= NARROWEST_WITH_BOTH_ENDS;
+	if (rest != shorter && is_roomy)
+		draw_text(pen, glyph(GLYPH_ELLIPSIS));
+	draw_cut(pen, rest, 0, rest == shorter && is_roomy);
 	free(shorter);
 }
 

@@ -74,7 +74,8 @@ void draw_in(struct pen *pen, enum ink ink, const char *text);
 PRINTF(2) void draw_format(struct pen *pen, const char *format, ...);
 // The same without the first columns.
 void draw_shifted(struct pen *pen, const char *text, int columns);
-// A name that is too long loses what is in its brackets, and then its middle.
+// A name that is too long loses what is in its brackets, then its scopes or folders, and then
+// its middle or end.
 void draw_name(struct pen *pen, const char *name);
 // Fills the pen's remaining columns with blanks, or with a bar for a share from 0 to 1.
 void draw_blanks(struct pen *pen);

@@ -7,6 +7,7 @@
 
 // Zooming in to show a thin frame stops where it has this many columns.
 #define READABLE_COLUMNS 12
+#define NARROWEST_NAME 3
 
 struct box {
 	const struct pm_call_node *node;
@@ -152,11 +153,11 @@ static void draw_box(struct flame *flame, const struct box *box, int y)
 	if (node == flame->walk->cursor)
 		mark_place(&pen);
 	draw_text(&pen, glyph(GLYPH_EDGE));
-	char *name = formatted("%s%s%s%.0u", node->inlined ? glyph(GLYPH_INLINED) : "", node->name,
-			       node->line ? ":" : "", node->line);
-	int room = pen.end - pen.x;
-	if (room > 2)
-		(room > 2 * READABLE_COLUMNS ? draw_name : draw_text)(&pen, name);
+	char *name = formatted("%s%s%.0u", node->name, node->line ? ":" : "", node->line);
+	if (pen.end - pen.x >= NARROWEST_NAME) {
+		draw_text(&pen, node->inlined ? glyph(GLYPH_INLINED) : "");
+		draw_name(&pen, name);
+	}
 	free(name);
 	char text[PM_WEIGHT_TEXT_SIZE];
 	const char *share = format_share(node->total, viewer->figures.whole, text);

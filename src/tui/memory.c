@@ -40,15 +40,6 @@ char *vformatted(const char *format, va_list arguments)
 	return must_have(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
-char *formatted(const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	char *text = vformatted(format, arguments);
-	va_end(arguments);
-	return text;
-}
-
 FILE *start_text(struct text *text)
 {
 	return text->stream = must_have(open_memstream(&text->bytes, &text->size));

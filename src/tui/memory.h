@@ -14,7 +14,11 @@ NEVER_NULL void *must_have(void *allocated);
 // Makes room for at least count items. New ones are zero.
 NEVER_NULL void *reserve(void *items, size_t *capacity, size_t count, size_t item_size);
 // A string to free.
-NEVER_NULL PRINTF(1) char *formatted(const char *format, ...);
+#define formatted(...)                                                               \
+	({                                                                           \
+		char *text_;                                                         \
+		(char *)must_have(asprintf(&text_, __VA_ARGS__) < 0 ? NULL : text_); \
+	})
 NEVER_NULL __attribute__((format(printf, 1, 0))) char *vformatted(const char *format,
 								  va_list arguments);
 

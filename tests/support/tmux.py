@@ -92,7 +92,7 @@ class Pane:
         return eventually(self.text, is_right)
 
     def selects(self, pattern):
-        """Waits for the terminal's cursor to be on a row with the pattern, and returns its number."""
+        """Waits for the terminal's cursor to be on a row with the pattern."""
 
         def look():
             *rows, y = self.text(
@@ -100,7 +100,7 @@ class Pane:
             ).splitlines()
             return rows, int(y)
 
-        return eventually(look, lambda seen: re.search(pattern, seen[0][seen[1]]))[1]
+        eventually(look, lambda seen: re.search(pattern, seen[0][seen[1]]))
 
     def press(self, *keys):
         self.tmux("send-keys", *keys)
