@@ -156,11 +156,16 @@ int shown_width(const char *text)
 	return width;
 }
 
-// Draws the characters that lie wholly in these columns of the text.
-static void draw_part(struct pen *pen, const char *text, int from, int to)
+static void take_up(const struct pen *pen)
 {
 	attrset(attributes[pen->ink][pen->shade % SHADES]);
 	move(pen->y, pen->x);
+}
+
+// Draws the characters that lie wholly in these columns of the text.
+static void draw_part(struct pen *pen, const char *text, int from, int to)
+{
+	take_up(pen);
 	bool has_base = false; // for a combining character
 	for (int column = 0; *text;) {
 		struct shown shown = next_character(&text);
@@ -252,9 +257,9 @@ void draw_name(struct pen *pen, const char *name)
 
 void draw_blanks(struct pen *pen)
 {
+	take_up(pen);
 	if (pen->x < pen->end)
-		mvhline(pen->y, pen->x, ' ' | attributes[pen->ink][pen->shade % SHADES],
-			pen->end - pen->x);
+		hline(' ', pen->end - pen->x);
 	pen->x = pen->end;
 }
 
