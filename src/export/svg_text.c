@@ -74,7 +74,7 @@ const char *pm_svg_title(const struct pm_profile *profile)
 
 const char *pm_svg_short_name(struct pm_flame *flame, const char *name)
 {
-	PM_AUTO_FREE char *brief = pm_abbreviate(pm_without_java_prefix(name), 1);
+	PM_AUTO_FREE char *brief = pm_allocated(pm_abbreviate(pm_without_java_prefix(name), 0));
 	if (!brief)
 		return pm_empty;
 	struct pm_text text = { brief, pm_length_without_arguments(brief) }, rest = text;
