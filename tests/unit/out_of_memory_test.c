@@ -28,6 +28,21 @@ WRAP(void *, aligned_alloc, NULL, (size_t alignment, size_t size), alignment, si
 WRAP(int, vasprintf, -1, (char **text, const char *format, va_list list), text, format, list)
 // NOLINTEND(bugprone-reserved-identifier)
 
+static struct pm_error *compare(const struct pm_profile *profile)
+{
+	struct pm_diff *diff;
+	const struct pm_diff_result *result;
+	const struct pm_diff_options options = { .size = sizeof options, .keep_stacks = true };
+	const struct pm_write_options as = { .size = sizeof as, .format = "svg" };
+	struct pm_error *error = pm_diff_create(&options, &diff);
+	for (int run = 0; !error && run < 2 * PM_DIFF_MIN_RUNS; run++)
+		error = pm_diff_add(diff, run % 2, profile, "run");
+	error = error ?: pm_diff_finish(diff, &result);
+	error = error ?: pm_profile_write(pm_diff_profile(diff), "/dev/null", &as);
+	pm_diff_destroy(diff);
+	return error;
+}
+
 static struct pm_error *use_everything(unsigned threads)
 {
 	struct pm_profile *profile;
@@ -41,6 +56,7 @@ static struct pm_error *use_everything(unsigned threads)
 		struct pm_write_options as = { .size = sizeof as, .format = pm_format(i)->name };
 		error = pm_profile_write(profile, "/dev/null", &as);
 	}
+	error = error ?: compare(profile);
 	pm_top_destroy(top);
 	pm_profile_destroy(profile);
 	return error;
