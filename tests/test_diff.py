@@ -178,7 +178,7 @@ def test_other_events_and_units_are_refused(tmp_path, runs, stored):
 
 
 @pytest.mark.parametrize(
-    "args", ["", "a", "a b c", "--base a", "a --new b", "a b -o x.pb.gz", "a b -o - --json"]
+    "args", ["", "a", "a b c", "- -", "--base a", "a --new b", "a b -o x.pb.gz", "a b -o - --json"]
 )
 def test_wrong_usage(args):
     assert len(perfmill("diff", *args.split(), status=2).stderr.splitlines()) == 1

@@ -1,9 +1,9 @@
 #include "cli/diff_print.h"
+#include "cli/diff_runs.h"
 #include "cli/options.h"
 #include "cli/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define DEFAULT_ROWS 20
@@ -35,7 +35,13 @@ static enum exit_status check_inputs(struct diff_request *own)
 		return wrong_usage("diff: needs the runs of two sides; "
 				   "use --base INPUT... --new INPUT...");
 	}
-	return DONE;
+	size_t from_stdin = 0;
+	for (size_t side = 0; side < COUNT(own->sides); side++)
+		for (const char **path = own->sides[side]; *path; path++)
+			from_stdin += strcmp(*path, "-") == 0;
+	return from_stdin > 1
+		       ? wrong_usage("-: standard input holds one run; name files for the others")
+		       : DONE;
 }
 
 static bool draws_on_stdout(const struct request *request)
@@ -64,71 +70,6 @@ static enum exit_status check_output(struct request *request)
 		 "perfmill: %s: a diff is drawn as svg or html; use -o NAME.svg or NAME.html",
 		 request->output);
 	return WRONG_USAGE;
-}
-
-// A report for every run would bury the result, so a side shows the one with most to say.
-struct worst_report {
-	char *text;
-	size_t lines;
-};
-
-static void drop_report(const struct worst_report *report)
-{
-	free(report->text);
-}
-
-static void keep_if_worse(struct worst_report *worst, const struct pm_profile *profile,
-			  const char *path)
-{
-	struct worst_report report = { 0 };
-	size_t size;
-	FILE *to = open_memstream(&report.text, &size);
-	if (!to)
-		return;
-	fputs("perfmill: ", to);
-	put_text(to, path);
-	fputs(": ", to);
-	print_trust(to, "", profile, PM_TRUST_MAIN_EVENT, NULL);
-	if (fclose(to) == 0)
-		for (const char *at = report.text; (at = strchr(at, '\n')); at++)
-			report.lines++;
-	drop_report(report.lines > worst->lines ? worst : &report);
-	if (report.lines > worst->lines)
-		*worst = report;
-}
-
-static void print_report(const struct worst_report *report)
-{
-	for (const char *line = report->text, *end; line && (end = strchr(line, '\n'));
-	     line = end + 1)
-		fprintf(stderr, "%s%.*s\n",
-			line == report->text ? "" : "perfmill:   ", (int)(end - line), line);
-}
-
-static enum exit_status add_side(const struct diff_request *own, struct pm_diff *diff,
-				 enum pm_side side, struct worst_report *worst)
-{
-	struct request one = own->request;
-	one.input_count = 1;
-	for (one.inputs = own->sides[side]; *one.inputs; one.inputs++) {
-		OWNED_PROFILE profile = NULL;
-		enum exit_status status;
-		one.quiet = own->request.quiet;
-		if ((status = load_profile(&one, &profile)) ||
-		    (status = report_error(pm_diff_add(diff, side, profile, *one.inputs))))
-			return status;
-		if (!one.quiet)
-			keep_if_worse(worst, profile, *one.inputs);
-		one.quiet = true; // which leaves the warnings
-		report_profile(&one, profile, true, NULL);
-		if (!pm_profile_trust(profile, PM_TRUST_ALL_EVENTS)->samples &&
-		    !pm_profile_warning(profile, 0))
-			put_line(
-				stderr,
-				"perfmill: warning: %s: has no samples, and counts as a run that cost nothing",
-				*one.inputs);
-	}
-	return DONE;
 }
 
 static enum exit_status draw(const struct diff_request *own, const struct pm_diff *diff)
@@ -193,13 +134,14 @@ static enum exit_status compare(struct request *request)
 						 .normalize = own->normalize,
 						 .keep_stacks = request->output };
 	__attribute__((cleanup(drop_diff))) struct pm_diff *diff = NULL;
-	__attribute__((cleanup(drop_report))) struct worst_report of_base = { 0 }, of_new = { 0 };
+	__attribute__((cleanup(drop_run_reports))) struct runs runs = {
+		.paths = { own->sides[PM_SIDE_BASE], own->sides[PM_SIDE_NEW] }
+	};
 	struct diff_view view = { 0 };
 	enum exit_status status;
 	if ((status = check_inputs(own)) || (status = check_output(request)) ||
 	    (status = report_error(pm_diff_create(&options, &diff))) ||
-	    (status = add_side(own, diff, PM_SIDE_BASE, &of_base)) ||
-	    (status = add_side(own, diff, PM_SIDE_NEW, &of_new)) ||
+	    (status = add_runs(&runs, request, diff)) ||
 	    (status = report_error(pm_diff_finish(diff, &view.result))) ||
 	    (request->output && (status = draw(own, diff))))
 		return status;
@@ -215,8 +157,7 @@ static enum exit_status compare(struct request *request)
 	if (!draws_on_stdout(request))
 		(request->json ? print_diff_json : print_diff_table)(&view);
 	(void)fflush(stdout); // main() reports a failure
-	print_report(&of_base);
-	print_report(&of_new);
+	print_run_reports(&runs);
 	return conclude(own, &view);
 }
 
