@@ -1,7 +1,7 @@
 """Counts how often diff raises a false alarm, and how often it finds a real slowdown.
 
 The program is SQLite, linked into bench/programs/database.c. Each trial records three builds anew:
-the base, an equal one at another path, and one in which a function takes a further 10% of the total.
+the base, an equal one at another path, and one where a function takes 10% of the total more.
 """
 
 import argparse
@@ -12,8 +12,6 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import Any
-
-from tests.support import live
 
 from .markdown import print_table
 from .project import PERFMILL, Command, prepare, say
@@ -36,7 +34,8 @@ def build(binary: Path, rounds: int) -> Path:
 
 def record(binary: Path, run: int) -> Path:
     path = binary.with_name(f"{binary.name}.{run}.data")
-    live.record(path, ("-e", "cpu-clock:u", "-F", "4999"), binary)
+    command = "perf record -q -N --no-bpf-event -e cpu-clock:u -F 4999 -o".split()
+    subprocess.run([*command, str(path), str(binary)], check=True)
     return path
 
 

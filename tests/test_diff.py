@@ -12,6 +12,7 @@ from support import pprof_builder, scenes
 from support.command import perfmill
 from support.environment import ROOT
 from support.pprof import ValueType
+from support.recording import Recording
 
 PROGRAM = {f"f{i}": 4000 // (i + 2) for i in range(30)}
 TOTAL = sum(PROGRAM.values())
@@ -163,6 +164,17 @@ def test_a_function_matches_in_binaries_of_other_paths_and_ids(tmp_path):
         other = profile.replace(b"/opt/app", f"/{name}/{name}".encode())
         (tmp_path / name).write_bytes(other.replace(b"abcdef", name.encode().hex().encode()))
     assert changes(diff([tmp_path / "old"], [tmp_path / "new"])) == {"work": 0}
+
+
+def test_code_without_names_matches_in_programs_of_other_names(stored):
+    paths = []
+    for name in ("old", "new"):
+        recording = Recording()
+        recording.comm(scenes.PID, name, time=0)
+        recording.mmap(scenes.PID, 0x400000, scenes.MAP_SIZE, f"/opt/{name}", time=0)
+        recording.sample(scenes.PID, [0x400100])
+        paths.append(stored(recording).path)
+    assert changes(diff(paths[:1], paths[1:])) == {"[old]": 0}
 
 
 def test_other_events_and_units_are_refused(tmp_path, runs, stored):

@@ -65,11 +65,29 @@ static uint32_t function_named(struct pm_comparison *comparison, const char *giv
 	return known->function = id + 1;
 }
 
+void pm_comparison_match_program(struct pm_comparison *comparison, struct pm_compared_run *run)
+{
+	const struct pm_image *busiest = NULL;
+	PM_EACH(image, &run->profile->used_images) {
+		if (!(*image)->is_program)
+			continue;
+		const char *name = pm_intern(&comparison->profile->strings,
+					     pm_base_name((*image)->object.path));
+		comparison->program = comparison->program ?: name;
+		if (name == comparison->program)
+			return;
+		busiest = busiest ?: *image;
+	}
+	run->renamed = busiest;
+}
+
 uint32_t pm_comparison_function(struct pm_comparison *comparison, const struct pm_compared_run *run,
 				const struct pm_location *location, uint32_t line)
 {
 	const char *name = location->lines[line].function;
 	uint32_t *known = &run->functions[pm_string_id(name)];
+	if (!*known && location->image == run->renamed && !*location->lines[line].symbol)
+		name = pm_intern_format(&comparison->profile->strings, "[%s]", comparison->program);
 	*known = *known ?: function_named(comparison, name, location->image);
 	return *known ? *known - 1 : 0;
 }

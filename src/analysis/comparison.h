@@ -25,6 +25,7 @@ struct pm_side_weights {
 struct pm_comparison {
 	struct pm_profile *profile; // owns all strings
 	struct pm_demangler demangler;
+	const char *program; // the file name of the first run's busiest, or NULL
 	PM_TABLE(struct pm_known_name) names;
 	PM_TABLE(struct pm_function) functions;
 	struct pm_tree stacks;			   // labelled with functions
@@ -37,6 +38,7 @@ struct pm_compared_run {
 	size_t event;
 	enum pm_weight weight;
 	enum pm_side side;
+	const struct pm_image *renamed; // its program, if the first run's has another name
 	uint32_t
 		*functions; // by the run's string id: a function's id plus 1, or 0 if not known yet
 };
@@ -45,6 +47,8 @@ struct pm_compared_run {
 bool pm_comparison_init(struct pm_comparison *comparison);
 void pm_comparison_deinit(struct pm_comparison *comparison);
 
+// Two builds often have two names, which code without symbols would go by. Call this first.
+void pm_comparison_match_program(struct pm_comparison *comparison, struct pm_compared_run *run);
 // The id of the function of one of the run's lines, or 0 if memory ran out.
 uint32_t pm_comparison_function(struct pm_comparison *comparison, const struct pm_compared_run *run,
 				const struct pm_location *location, uint32_t line);

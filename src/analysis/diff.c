@@ -130,7 +130,8 @@ static struct pm_cost *measure_functions(struct pm_diff *diff, const struct pm_c
 			continue;
 		uint32_t id = pm_comparison_function(comparison, run,
 						     pm_leaf(run->profile, row->key.stack), 0);
-		if (pm_out_of_memory || !pm_extend(&costs, NAMINGS * comparison->functions.count))
+		if (pm_out_of_memory || !pm_extend(&costs, NAMINGS * comparison->functions.count) ||
+		    !costs.at)
 			return NULL;
 		const size_t ids[NAMINGS] = { id, comparison->functions.at[id].bare };
 		has_arguments |= ids[BARE] != id;
@@ -181,13 +182,17 @@ struct pm_error *pm_diff_add(struct pm_diff *diff, enum pm_side side,
 				    "%s: cannot be added; choose a side of an unfinished diff",
 				    name);
 	PM_AUTO_FREE uint32_t *functions = PM_NEW(uint32_t, pm_strings_count(&profile->strings));
-	struct pm_compared_run run = { profile, 0, diff->options.weight, side, functions };
+	struct pm_compared_run run = { .profile = profile,
+				       .weight = diff->options.weight,
+				       .side = side,
+				       .functions = functions };
 	struct pm_error *err = functions ? choose_event(diff, &run, name) : pm_error_memory();
 	if (err)
 		return pm_error_settle(err);
 	if (diff->options.normalize && !(total_of(&run).weight > 0))
 		return pm_error_new(PM_ERROR_UNSUPPORTED,
 				    "%s: has no weight to take shares of; leave it out", name);
+	pm_comparison_match_program(&diff->comparison, &run);
 	add_costs(diff, &run);
 	pm_comparison_describe(&diff->comparison, &run);
 	if (diff->options.keep_stacks && !pm_out_of_memory)

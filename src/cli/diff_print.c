@@ -17,11 +17,10 @@ double share_of_base(const struct pm_diff_result *result, double cost)
 
 static void print_figures(struct json *json, const struct pm_diff_row *row)
 {
-	json_real(json, "base", row->before);
-	json_real(json, "new", row->after);
-	json_real(json, "change", row->change);
-	json_real(json, "low", row->low);
-	json_real(json, "high", row->high);
+	static const char *const keys[] = { "base", "new", "change", "low", "high" };
+	const double figures[] = { row->before, row->after, row->change, row->low, row->high };
+	for (size_t i = 0; i < COUNT(keys); i++)
+		json_real(json, keys[i], figures[i]);
 	json_flag(json, "significant", row->significant);
 }
 
