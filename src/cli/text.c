@@ -29,6 +29,11 @@ void put_text(FILE *to, const char *text)
 	put_range(to, (const unsigned char *)text, (const unsigned char *)text + strlen(text));
 }
 
+void put_text_part(FILE *to, const char *text, size_t length)
+{
+	put_range(to, (const unsigned char *)text, (const unsigned char *)text + length);
+}
+
 void put_line(FILE *to, const char *format, ...)
 {
 	char *line;

@@ -6,6 +6,7 @@
 
 // Shows control characters as \xNN.
 void put_text(FILE *to, const char *text);
+void put_text_part(FILE *to, const char *text, size_t length);
 // The same for one whole line, which the newline is added to.
 PRINTF(2) void put_line(FILE *to, const char *format, ...);
 // The same, cut in the middle to width columns unless that is 0. Returns the columns used.

@@ -2,6 +2,7 @@
 
 #include "perfdata/htrace.h"
 #include "perfdata/read.h"
+#include "sql/database.h"
 
 // Those with a magic number come first, and the vaguest last.
 static const struct format {
@@ -12,6 +13,7 @@ static const struct format {
 } formats[] = {
 	{ "perf.data", pm_is_recording, pm_perfdata_read, true },
 	{ "hiperf", pm_is_htrace, pm_perfdata_read, true },
+	{ "sqlite", pm_is_database, pm_sqlite_read, false },
 	{ "perfdataproto", pm_is_quipper, pm_quipper_read, true },
 	{ "pprof", pm_is_pprof, pm_pprof_read, false },
 	{ "script", pm_is_script, pm_script_read, false },

@@ -8,7 +8,7 @@
 typedef bool pm_detector(struct pm_cursor start);
 
 pm_detector pm_is_quipper, pm_is_pprof, pm_is_script, pm_is_folded;
-pm_reader pm_quipper_read, pm_pprof_read, pm_script_read, pm_folded_read;
+pm_reader pm_sqlite_read, pm_quipper_read, pm_pprof_read, pm_script_read, pm_folded_read;
 
 PM_FAILS struct pm_error *pm_error_unknown_format(const char *name);
 

@@ -111,6 +111,8 @@ static struct pm_error *read_profile(struct pm_reading *reading, const struct in
 	    (err = pm_error_settle(pm_filter_apply(&filter, profile))))
 		return err;
 	pm_profile_total(profile);
+	if (profile->ledger)
+		pm_ledger_place_symbols(profile);
 	if (!profile->rows.count && pm_options_narrow(&reading->options))
 		pm_profile_warn(profile, "%s: the selection leaves no samples; widen it",
 				inputs->names[0]);

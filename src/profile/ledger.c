@@ -48,3 +48,20 @@ void pm_ledger_list_thread(struct pm_ledger *ledger, int32_t pid, int32_t tid, c
 	if (thread && (!thread->name || strcmp(thread->name, "perf-exec") == 0))
 		thread->name = name;
 }
+
+void pm_ledger_place_symbols(struct pm_profile *profile)
+{
+	PM_EACH(location, &profile->locations) {
+		const struct pm_given_symbol *symbol =
+			location->names
+				? pm_table_find(&profile->ledger->given_symbols,
+						(struct pm_ledger_place){ location->image->id,
+									  location->offset })
+				: NULL;
+		if (symbol) {
+			location->symbol_start = symbol->start;
+			location->symbol_offset = symbol->offset;
+		}
+	}
+	pm_table_deinit(&profile->ledger->given_symbols);
+}

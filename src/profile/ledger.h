@@ -84,6 +84,9 @@ uint32_t pm_ledger_next_file(const struct pm_ledger *ledger);
 // Keeps a thread's first name.
 void pm_ledger_list_thread(struct pm_ledger *ledger, int32_t pid, int32_t tid, const char *name);
 
+// Gives the locations that came with names the starts of their symbols.
+void pm_ledger_place_symbols(struct pm_profile *profile);
+
 // Adds the next frame towards the root.
 static inline void pm_runs_add_frame(struct pm_address_runs *runs, uint32_t image, uint64_t shift)
 {

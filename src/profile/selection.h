@@ -62,6 +62,12 @@ static inline bool pm_options_narrow(const struct pm_read_options *options)
 	       options->focus || options->ignore;
 }
 
+// Whether the caller says where else to look for binaries.
+static inline bool pm_options_name_places(const struct pm_read_options *options)
+{
+	return options->sysroot || (options->symbol_dirs && *options->symbol_dirs);
+}
+
 bool pm_selects_comm(const struct pm_selection *selection, const char *comm);
 // The selected times of a recording whose samples span recorded.
 struct pm_range pm_selected_times(const struct pm_selection *selection, struct pm_range recorded);
