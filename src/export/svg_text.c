@@ -1,6 +1,7 @@
 #include "export/svg_text.h"
 
 #include "base/characters.h"
+#include "base/text.h"
 #include "profile/names.h"
 
 #include <inttypes.h>
@@ -62,11 +63,25 @@ void pm_svg_print_within(struct pm_printer *printer, const char *text, size_t co
 	pm_print(printer, "…");
 }
 
+const char *pm_svg_title(const struct pm_profile *profile)
+{
+	const char *command = profile->summary.command, *dashes = strstr(command, " -- ");
+	return dashes			? dashes + strlen(" -- ")
+	       : *command		? command
+	       : profile->is_comparison ? "Differential flame graph"
+					: "Flame graph";
+}
+
 const char *pm_svg_short_name(struct pm_flame *flame, const char *name)
 {
 	PM_AUTO_FREE char *brief = pm_abbreviate(pm_without_java_prefix(name), 1);
-	return brief ? pm_intern_bytes(&flame->strings, brief, pm_length_without_arguments(brief))
-		     : pm_empty;
+	if (!brief)
+		return pm_empty;
+	struct pm_text text = { brief, pm_length_without_arguments(brief) }, rest = text;
+	text.length +=
+		pm_take_suffix(&rest, "operator") && pm_starts_with(brief + text.length, "()") ? 2
+											       : 0;
+	return pm_intern_bytes(&flame->strings, text.at, text.length);
 }
 
 static const char *amount(struct pm_flame *flame, double weight, const char *plus)
@@ -137,13 +152,15 @@ static const char *with_loss(struct pm_flame *flame, const char *text, int64_t s
 const char *pm_svg_trust(struct pm_flame *flame, const struct pm_profile *profile)
 {
 	const struct pm_trust *trust = pm_profile_trust(profile, PM_TRUST_MAIN_EVENT);
-	const char *text = pm_event_is_unknown(profile->events.at)
-				   ? "From folded stacks"
-				   : pm_intern_format(&flame->strings,
-						      "%" PRId64 " samples%s, %" PRIu64 " lost",
-						      trust->samples,
-						      profile->is_comparison ? " in all runs" : "",
-						      profile->summary.lost);
+	const char *text =
+		pm_event_is_unknown(profile->events.at)
+			? "From folded stacks"
+			: pm_intern_format(&flame->strings, "%" PRId64 " samples, %" PRIu64 " lost",
+					   trust->samples,
+
+					   profile->summary.lost);
+	if (profile->is_comparison) // its one comment tells the runs
+		text = pm_intern_format(&flame->strings, "%s. %s", *profile->comments.at, text);
 	const char *whole = text;
 	text = with_loss(flame, text, trust->stackless, trust, "samples without a stack");
 	text = with_loss(flame, text, trust->truncated, trust, "stacks truncated");
