@@ -67,7 +67,7 @@ def _varint(value):
     return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _varint(value >> 7)
 
 
-def _field(number, value):
+def protobuf_field(number, value):
     if isinstance(value, bytes):
         return _varint(number << 3 | 2) + _varint(len(value)) + value
     return _varint(number << 3) + _varint(value) if value else b""
@@ -103,14 +103,19 @@ class Simpleperf(Recording):
         return entry if text_offset is None else entry + self.words(text_offset)
 
     def _protobuf_entry(self, path, kind, symbols, text_address, text_offset):
-        entry = _field(1, path) + _field(2, kind) + _field(3, text_address)
+        entry = protobuf_field(1, path) + protobuf_field(2, kind) + protobuf_field(3, text_address)
         for address, size, name in symbols:
-            entry += _field(4, _field(1, address) + _field(2, size) + _field(3, name.encode()))
+            entry += protobuf_field(
+                4,
+                protobuf_field(1, address)
+                + protobuf_field(2, size)
+                + protobuf_field(3, name.encode()),
+            )
         if kind == self.DEX:
-            return entry + _field(5, _field(1, b"\x28"))
+            return entry + protobuf_field(5, protobuf_field(1, b"\x28"))
         if text_offset is None:
             return entry
-        return entry + _field(6 if kind == self.ELF else 7, _field(1, text_offset))
+        return entry + protobuf_field(6 if kind == self.ELF else 7, protobuf_field(1, text_offset))
 
     def compiled_method(self, pid, start, size, path):
         """The map that simpleperf makes up for code from ART's compiler."""
