@@ -47,8 +47,7 @@ static struct pm_event describe_event(const struct script *script, const char *n
 				      const struct sample *sample)
 {
 	bool weighed = sample->head.has_period;
-	bool clock = weighed &&
-		     (pm_starts_with(name, "cpu-clock") || pm_starts_with(name, "task-clock"));
+	bool clock = weighed && (pm_is_cpu_clock(name) || pm_is_waiting_clock(name));
 	struct pm_event event = {
 		.name = *name ? name : NULL,
 		.unit = pm_intern(&script->pieces.reading->profile->strings,
@@ -162,8 +161,8 @@ static void add_sample(struct parser *parser, const struct sample *sample)
 	struct pm_leaf leaf = { worker->tally->sites.at[*sites].key,
 				pm_tree_path(&worker->tally->stacks, sites + 1,
 					     worker->sites.count - 1) };
-	pm_tally_queue(worker->tally,
-		       (struct pm_queued_sample){ leaf, row, head->has_period ? head->period : 1 });
+	pm_tally_queue(worker->tally, (struct pm_queued_sample){
+					      leaf, row, head->has_period ? head->period : 1, 1 });
 }
 
 static struct pm_text first_line(struct pm_text text)
