@@ -191,7 +191,10 @@ struct pm_error *pm_input_spool(struct pm_input *input)
 		if (err || !pm_write_fully(scratch, piece, got))
 			return err ?: pm_error_scratch();
 	}
+	struct pm_buffer start = input->start;
+	input->start = (struct pm_buffer){ 0 };
 	pm_input_close(input);
+	input->start = start;
 	input->fd = pm_take_fd(&scratch);
 	input->seekable = true;
 	input->size = size;
