@@ -18,7 +18,7 @@ struct walk {
 	struct pm_stream_place place;
 	struct pm_progress progress;
 	struct pm_sample_run run;
-	bool round_is_empty;
+	bool run_is_selected, round_is_empty;
 
 	// Whether the last thread's name is selected, and for how long.
 	int32_t tid;
@@ -52,23 +52,24 @@ static void keep_amended(struct walk *walk)
 	keep_bytes(walk, pm_cursor(walk->cut->amended.at, walk->cut->amended.count, false));
 }
 
-static bool has_selected_name(struct walk *walk, int32_t tid, uint64_t moment)
+static void look_up_name(struct walk *walk, int32_t tid, uint64_t moment)
 {
-	if (tid != walk->tid || moment < walk->context.since || moment > walk->context.last) {
-		walk->tid = tid;
-		walk->context = pm_history_at(&walk->survey->names, -1, tid, moment);
-		walk->is_named = pm_selects_name(walk->selection, &walk->context, tid);
-	}
-	return walk->is_named;
+	walk->tid = tid;
+	walk->context = pm_history_at(&walk->survey->names, -1, tid, moment);
+	walk->is_named = pm_selects_name(walk->selection, &walk->context, tid);
 }
 
-PM_INLINE bool is_selected(struct walk *walk, const struct pm_item *item, uint64_t samples_before)
+PM_INLINE bool has_time_and_name(struct walk *walk, const struct pm_item *item,
+				 uint64_t samples_before)
 {
-	return pm_range_has(walk->survey->times, item->time) &&
-	       pm_selects_origin(walk->selection, item) &&
-	       (!walk->selection->comms ||
-		has_selected_name(walk, item->tid,
-				  pm_moment_of(walk->survey, item->time, samples_before)));
+	if (!pm_range_has(walk->survey->times, item->time))
+		return false;
+	if (!walk->selection->comms)
+		return true;
+	uint64_t moment = pm_moment_of(walk->survey, item->time, samples_before);
+	if (item->tid != walk->tid || moment < walk->context.since || moment > walk->context.last)
+		look_up_name(walk, item->tid, moment);
+	return walk->is_named;
 }
 
 // Readers take a counter's growth since the sample before. So each total is restated as the sum of
@@ -130,14 +131,17 @@ PM_INLINE struct pm_error *cut_sample(struct walk *walk, const struct pm_record 
 {
 	const struct pm_metadata *metadata = &walk->survey->metadata;
 	struct pm_item *item = &walk->run.item;
-	if (!pm_run_goes_on(&walk->run, &record->body, &item->time))
+	if (PM_UNLIKELY(!pm_run_goes_on(&walk->run, &record->body, &item->time))) {
 		pm_run_start(&walk->run, &metadata->attrs, &record->body);
+		walk->run_is_selected = pm_selects_origin(walk->selection, item);
+	}
 	walk->progress = (struct pm_progress){ walk->progress.samples + 1, item->time };
 	if (!item->attr)
 		return NULL;
 	if (PM_UNLIKELY(item->time >= PM_NO_TIME)) // as every command counts it
 		item->time = PM_MIN(walk->survey->recorded.first, walk->survey->recorded.last);
-	bool selected = is_selected(walk, item, walk->progress.samples - 1);
+	bool selected =
+		walk->run_is_selected && has_time_and_name(walk, item, walk->progress.samples - 1);
 	if (selected) {
 		walk->cut->sample_count++;
 		pm_range_add(&walk->cut->kept_times, item->time);
@@ -233,7 +237,8 @@ PM_OUT_OF_LINE static void cut_other(struct walk *walk, const struct pm_record *
 	bool kept = survey->has_trace;
 	switch (item.role) {
 	case PM_ROLE_EVENT:
-		kept |= is_selected(walk, &item, walk->progress.samples);
+		kept |= pm_selects_origin(walk->selection, &item) &&
+			has_time_and_name(walk, &item, walk->progress.samples);
 		break;
 	case PM_ROLE_LOSS:
 		kept = keeps_loss(walk, record, item);

@@ -54,6 +54,16 @@ static size_t header_size_of(const struct pm_file_parts *parts)
 							    : PM_HEADER_SIZE;
 }
 
+// The other recorders bring their symbols along, and their readers know no rounds.
+static void put_mark(const struct pm_survey *survey, struct pm_writer *writer)
+{
+	if (survey->metadata.dialect.kind)
+		return;
+	pm_put_header(writer, PM_RECORD_FINISHED_ROUND, 2 * sizeof(uint64_t));
+	pm_put_u64(writer, PM_SLICE_MARK);
+	pm_put_u64(writer, PM_MAX(survey->recorded.last, survey->marked_end));
+}
+
 struct pm_frame_places pm_frame_open(const struct pm_cut *cut, struct pm_writer *writer)
 {
 	const struct pm_survey *survey = cut->survey;
@@ -62,18 +72,13 @@ struct pm_frame_places pm_frame_open(const struct pm_cut *cut, struct pm_writer 
 	size_t header_size = header_size_of(parts);
 	pm_put_copy(writer, input_of(cut), (struct pm_payload){ 0, places.base + MAGIC_SIZE });
 	pm_put_u64(writer, header_size);
-	if (header_size != PM_PIPE_HEADER_SIZE) {
-		pm_put_u64(writer, parts->attr_size);
-		pm_put(writer, (uint8_t[PM_HEADER_SIZE]){ 0 }, header_size - ATTRS_OFFSET);
-		put_events(cut, writer, places.base);
-	}
+	if (header_size == PM_PIPE_HEADER_SIZE)
+		return places;
+	pm_put_u64(writer, parts->attr_size);
+	pm_put(writer, (uint8_t[PM_HEADER_SIZE]){ 0 }, header_size - ATTRS_OFFSET);
+	put_events(cut, writer, places.base);
 	places.data = pm_writer_tell(writer);
-	// The other recorders bring their symbols along, and their readers know no rounds.
-	if (!survey->metadata.dialect.kind) {
-		pm_put_header(writer, PM_RECORD_FINISHED_ROUND, 2 * sizeof(uint64_t));
-		pm_put_u64(writer, PM_SLICE_MARK);
-		pm_put_u64(writer, PM_MAX(survey->recorded.last, survey->marked_end));
-	}
+	put_mark(survey, writer);
 	return places;
 }
 
@@ -124,7 +129,10 @@ struct pm_error *pm_frame_close(const struct pm_cut *cut, struct pm_writer *writ
 		pm_writer_amend_u64(writer, cut->times_offset + sizeof(uint64_t),
 				    cut->kept_times.last);
 	}
-	if (header_size != PM_PIPE_HEADER_SIZE)
+	// A pipe has to start with its events.
+	if (header_size == PM_PIPE_HEADER_SIZE)
+		put_mark(cut->survey, writer);
+	else
 		list_section(writer, places.base, DATA_OFFSET, places.data);
 	if (header_size == PM_HEADER_SIZE) {
 		bool present[PM_FEATURE_COUNT] = { 0 };

@@ -89,9 +89,7 @@ static struct pm_error *slice(struct pm_slicer *slicer, struct pm_input *input, 
 	bool was_gzipped = input->compressed;
 	if (!input->seekable && (err = pm_input_spool(input)))
 		return err;
-	// Spooling forgets the start.
-	if (!input->start.count && (err = pm_input_peek(input, &start)))
-		return err;
+
 	slicer->source.name = input->name;
 	PM_CLEANUP(pm_survey_deinit) struct pm_survey survey = { .reading = &slicer->reading };
 	if ((err = pm_survey_open(&survey, input)))

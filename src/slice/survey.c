@@ -272,7 +272,8 @@ struct pm_error *pm_survey_run(struct pm_survey *survey)
 	uint64_t size = 0;
 	PM_EACH(stream, &survey->container.streams)
 		size += stream->input.size;
-	struct pm_error *err = NULL;
+	// A pipe's events are among its records.
+	struct pm_error *err = survey->metadata.attrs.list.count ? check_events(survey) : NULL;
 	PM_EACH(stream, &survey->container.streams)
 		err = err
 			      ?: survey_stream(survey, stream,
