@@ -32,11 +32,42 @@ static void use(const struct pm_profile *profile)
 	}
 }
 
+// Returns the slicer if it has made a slice.
+static struct pm_slicer *slice(const void *data, size_t size, struct pm_slice_options options,
+			       struct pm_slice_piece *first)
+{
+	struct pm_slicer *slicer;
+	options.size = sizeof options;
+	struct pm_error *error = pm_slicer_create(&options, &slicer) ?: pm_slicer_push(slicer, data, size) ?: pm_slicer_next(slicer, first);
+	if (!error)
+		return slicer;
+	pm_error_destroy(error);
+	pm_slicer_destroy(slicer);
+	return NULL;
+}
+
+// Whatever went in, a slice is a recording that can be sliced again.
+static void slice_twice(const uint8_t *data, size_t size)
+{
+	const struct pm_slice_options options = { .time = size % 2 ? "20%,80%" : NULL,
+						  .pids = size % 3 ? NULL : "7",
+						  .comms = size % 5 ? NULL : "app",
+						  .cpus = size % 7 ? NULL : "0" };
+	struct pm_slice_piece piece;
+	struct pm_slicer *once = slice(data, size, options, &piece), *twice = NULL;
+	if (once && piece.size == pm_slicer_summary(once)->bytes &&
+	    !(twice = slice(piece.bytes, piece.size, (struct pm_slice_options){ 0 }, &piece)))
+		abort();
+	pm_slicer_destroy(once);
+	pm_slicer_destroy(twice);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const char *const recording[] = { "perf.data" };
 	static const char *const here[] = { ".", NULL };
 	replace_file(data, size);
+	slice_twice(data, size);
 	struct pm_read_options options = {
 		.size = sizeof options,
 		.threads = 1,

@@ -28,6 +28,19 @@ WRAP(void *, aligned_alloc, NULL, (size_t alignment, size_t size), alignment, si
 WRAP(int, vasprintf, -1, (char **text, const char *format, va_list list), text, format, list)
 // NOLINTEND(bugprone-reserved-identifier)
 
+static struct pm_error *slice(void)
+{
+	const struct pm_slice_options options = { .size = sizeof options,
+						  .time = "1%,99%",
+						  .comms = "puzzles" };
+	struct pm_slicer *slicer;
+	struct pm_error *error =
+		pm_slicer_create(&options, &slicer)
+			?: pm_slicer_write(slicer, STORED "/puzzles.data", "/dev/null");
+	pm_slicer_destroy(slicer);
+	return error;
+}
+
 static struct pm_error *use_everything(unsigned threads)
 {
 	struct pm_profile *profile;
@@ -43,7 +56,7 @@ static struct pm_error *use_everything(unsigned threads)
 	}
 	pm_top_destroy(top);
 	pm_profile_destroy(profile);
-	return error;
+	return error ?: slice();
 }
 
 TEST(each_failure_is_reported)
