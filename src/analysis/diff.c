@@ -103,15 +103,11 @@ static struct pm_error *choose_event(struct pm_diff *diff, struct pm_compared_ru
 {
 	const struct pm_event *events = run->profile->events.at;
 	run->event = pm_profile_main_event(run->profile);
-	bool is_unknown = pm_event_is_unknown(diff->comparison.profile->events.at);
-	if (!diff->first_name || (is_unknown != pm_event_is_unknown(run->profile->events.at) &&
-				  may_share_unit(diff, run))) {
-		if (!diff->first_name || is_unknown)
-			adopt_event(diff, run, name);
-		return NULL;
-	}
 	const struct pm_event *own = &events[run->event];
-	if (is_same_event(own, &diff->event))
+	if (!diff->first_name || (pm_event_is_unknown(&diff->event) && may_share_unit(diff, run)))
+		adopt_event(diff, run, name);
+	if (is_same_event(own, &diff->event) ||
+	    (pm_event_is_unknown(own) && may_share_unit(diff, run)))
 		return NULL;
 	for (run->event = 0; run->event < run->profile->events.count; run->event++)
 		if (is_same_event(&events[run->event], &diff->event))
@@ -165,15 +161,14 @@ static void add_costs(struct pm_diff *diff, const struct pm_compared_run *run)
 	if (diff->options.normalize)
 		total = (struct pm_cost){ PERCENT, 0 }; // which is exact
 	struct pm_moments *totals = &diff->total.sides[run->side];
-	double deviation = (total.weight - totals->mean) * (double)(runs - 1) / (double)runs;
-	pm_moments_add(totals, runs, total, deviation);
+	pm_moments_add(totals, runs, total, totals);
 	for (size_t naming = 0; naming < NAMINGS && pm_extend(&diff->series[naming], count);
 	     naming++)
 		for (size_t i = 0; i < count; i++) {
 			struct pm_cost cost = costs[NAMINGS * i + naming];
 			cost.weight *= scale;
 			pm_moments_add(&diff->series[naming].at[i].sides[run->side], runs, cost,
-				       deviation);
+				       totals);
 		}
 }
 
@@ -247,6 +242,11 @@ struct pm_error *pm_diff_finish(struct pm_diff *diff, const struct pm_diff_resul
 	struct pm_side_weights scales = { { 1 / (double)runs[0], 1 / (double)runs[1] } };
 	if (diff->options.normalize)
 		scales.sides[1] = scales.sides[0] * diff->weights.sides[0] / diff->weights.sides[1];
+	struct pm_profile *profile = diff->comparison.profile;
+	pm_push(&profile->comments,
+		pm_intern_format(&profile->strings, "%s of %zu base and %zu new runs%s",
+				 diff->options.normalize ? "Shares" : "Means", runs[0], runs[1],
+				 diff->result.judged ? "" : ", too few to tell change from noise"));
 	if (diff->options.keep_stacks && !pm_out_of_memory)
 		pm_comparison_finish(&diff->comparison, &diff->event, scales, naming == BARE);
 	*out = pm_out_of_memory ? NULL : &diff->result;

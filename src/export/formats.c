@@ -1,5 +1,7 @@
 #include "export/formats.h"
 
+#include "analysis/source.h"
+
 static const struct entry {
 	struct pm_format format;
 	pm_export_function *export;
@@ -41,7 +43,8 @@ static const struct entry {
 	    .description = "a database of all samples, which every command reads too",
 	    .endings = (const char *const[]){ ".db", ".sqlite", NULL },
 	    .all_events = true,
-	    .timeline = true },
+	    .timeline = true,
+	    .details = true },
 	  pm_export_sqlite },
 };
 
@@ -60,10 +63,11 @@ static bool is_meant(const struct pm_format *format, const char *name, const cha
 	return strcmp(path, "-") == 0;
 }
 
-struct pm_error *pm_format_find(const char *name, const char *path, const struct pm_format **out)
+struct pm_error *pm_format_find_in(const struct pm_format *(*format_at)(size_t index),
+				   const char *name, const char *path, const struct pm_format **out)
 {
 	PM_AUTO_FREE struct pm_buffer known = { 0 };
-	for (size_t i = 0; (*out = pm_format(i)); i++) {
+	for (size_t i = 0; (*out = format_at(i)); i++) {
 		if (is_meant(*out, name, path ?: "-"))
 			return NULL;
 		pm_append_text(&known, i ? ", " : "");
@@ -76,6 +80,11 @@ struct pm_error *pm_format_find(const char *name, const char *path, const struct
 	return pm_error_new(PM_ERROR_ARGUMENT,
 			    "%s: its ending names no format; use -f, or one of %.*s", path,
 			    (int)known.count, list);
+}
+
+struct pm_error *pm_format_find(const char *name, const char *path, const struct pm_format **out)
+{
+	return pm_format_find_in(pm_format, name, path, out);
 }
 
 struct pm_error *pm_check_not_input(const struct pm_profile *profile, const char *path)
@@ -112,6 +121,8 @@ struct pm_error *pm_profile_write(const struct pm_profile *profile, const char *
 	if ((err = pm_options_copy(&chosen, sizeof chosen, options)) ||
 	    (err = pm_format_find(chosen.format, path, &format)) ||
 	    (err = check_process(&chosen, format)) || (err = pm_check_not_input(profile, path)) ||
+	    (err = pm_source_files_check(
+		     &(struct pm_source_files){ .folders = chosen.source_dirs })) ||
 	    (err = pm_output_open(&output, path)))
 		return err;
 	((const struct entry *)format)->export(profile, &chosen, &output);

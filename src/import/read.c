@@ -7,6 +7,7 @@
 #include "import/formats.h"
 #include "import/reconcile.h"
 #include "object/symbolize.h"
+#include "profile/ledger.h"
 
 // Files or, if there are bytes, one input in memory.
 struct inputs {
@@ -31,6 +32,13 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 	for (size_t i = 0; i < pm_pool_size(reading->pool); i++) {
 		pm_tally_init(&reading->tallies[i]);
 		reading->censuses[i].times.first = UINT64_MAX;
+	}
+	if (options->details) {
+		struct pm_ledger *ledger = reading->profile->ledger = pm_ledger_create();
+		if (!ledger)
+			return pm_error_memory();
+		ledger->is_narrowed = pm_options_narrow(options);
+		ledger->hides_frames = options->hide;
 	}
 	reading->profile->symbols = options->symbols;
 	reading->profile->layout = options->layout;
@@ -84,12 +92,6 @@ static struct pm_error *read_inputs(struct pm_reading *reading, const struct inp
 			    (const char *)reading->unselected_events.at);
 }
 
-static bool narrows(const struct pm_read_options *options)
-{
-	return options->pids || options->tids || options->cpus || options->comms || options->time ||
-	       options->focus || options->ignore;
-}
-
 static struct pm_error *read_profile(struct pm_reading *reading, const struct inputs *inputs)
 {
 	PM_CLEANUP(pm_filter_deinit) struct pm_filter filter = { 0 };
@@ -109,7 +111,7 @@ static struct pm_error *read_profile(struct pm_reading *reading, const struct in
 	    (err = pm_error_settle(pm_filter_apply(&filter, profile))))
 		return err;
 	pm_profile_total(profile);
-	if (!profile->rows.count && narrows(&reading->options))
+	if (!profile->rows.count && pm_options_narrow(&reading->options))
 		pm_profile_warn(profile, "%s: the selection leaves no samples; widen it",
 				inputs->names[0]);
 	pm_assess_trust(profile, reading->options.stitch);

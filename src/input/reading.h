@@ -107,8 +107,8 @@ PM_FAILS struct pm_error *pm_error_no_wall(const char *name, const char *cause);
 
 // Among several inputs, the rows of an event without a name have this id until pm_reconcile() gives
 // them to the main event, or the second if they have only a weight.
-#define PM_UNNAMED_EVENT (PM_NO_ID - 1)
-#define PM_UNCOUNTED_EVENT (PM_NO_ID - 2)
+#define PM_UNNAMED_EVENT (UINT16_MAX - 1)
+#define PM_UNCOUNTED_EVENT (UINT16_MAX - 2)
 
 // Whether two names stand for one event: pprof calls either of perf's clocks cpu.
 bool pm_events_are_alike(const struct pm_event *a, const struct pm_event *b);

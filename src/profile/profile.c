@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "base/sort.h"
+#include "profile/ledger.h"
 
 #include <xxhash.h>
 
@@ -35,6 +36,7 @@ void pm_profile_destroy(struct pm_profile *profile)
 	pm_free(profile->inputs.at);
 	pm_free(profile->warnings.at);
 	pm_table_deinit(&profile->checksums);
+	pm_ledger_destroy(profile->ledger);
 	pm_free(profile->events.at);
 	pm_free(profile->comments.at);
 	pm_free(profile->mappings.at);
@@ -133,6 +135,8 @@ bool pm_profile_show_image(struct pm_profile *profile, struct pm_location *locat
 	struct pm_line line = { .symbol = pm_empty, .file = pm_empty };
 	if (locations->image->key.kind == PM_IMAGE_KSYMBOL)
 		line.function = line.symbol = path;
+	else if (locations->image->key.kind == PM_IMAGE_DATA && *path == '[')
+		line.function = path;
 	else
 		line.function = pm_intern_format(&profile->strings, "[%s]", pm_base_name(path));
 	for (size_t i = 0; i < count; i++) {
