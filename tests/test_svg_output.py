@@ -19,7 +19,7 @@ PLAIN = {"app;main;parse;lex": 30, "app;main;parse;parse;lex": 10, "app;main;run
 AWKWARD = ['<script>alert("x")</script>', "]]>&amp", "a\x01\x1b\x85b", "\ufffe\uffff", "漢字" * 200]
 BASE = {"app;main;kept": 40, "app;main;grown": 20, "app;main;old": 40}
 NEW = {"app;main;kept": 40, "app;main;grown": 30, "app;main;added": 10}
-DEEP = {";".join(["app", *(f"f{i}" for i in range(20000))]): 5}
+DEEP = {";".join(["app", *(f"f{i}" for i in range(30000))]): 50, "app;shallow": 1}
 
 
 def text_of(stacks):
@@ -110,7 +110,8 @@ def test_a_profile_without_samples_says_so(stored):
 
 def test_a_very_deep_stack_shows_both_its_ends():
     drawn = boxes(draw(DEEP))
-    assert {"f0", "[19986 more frames]", "f19999"} < set(drawn) and len(drawn) == 17
+    assert {"f0", "f29999", "shallow"} < set(drawn) and len(drawn) == 20
+    assert "[29984 more frames]" in drawn
 
 
 def test_a_comparison_shows_what_has_gone(tmp_path):

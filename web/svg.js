@@ -90,8 +90,9 @@
 
 	// ---- Drawing
 
-	/** @param {string} text */
-	const columnsOf = (text) => text.replace(/[\u1000-\u{10ffff}]/gu, "__").length;
+	/** @type {(text: string, columns: number) => boolean} */
+	const fits = (text, columns) =>
+		text.length <= columns && text.replace(/[\u1000-\u{10ffff}]/gu, "__").length <= columns;
 
 	/**
 	 * The longest form of the name that fits, as in the still picture.
@@ -101,12 +102,11 @@
 	function label({ name, size }, room) {
 		const change = room >= 2 * size.change.length + LEAST_COLUMNS ? size.change : "";
 		const columns = room - change.length;
-		let text = columnsOf(name.text) > columns ? name.brief : name.text;
-		while (columnsOf(text) > columns && text.includes("::"))
-			text = text.slice(text.indexOf("::") + 2);
-		if (columnsOf(text) <= columns) return text + change;
+		let text = fits(name.text, columns) ? name.text : name.brief;
+		while (!fits(text, columns) && text.includes("::")) text = text.slice(text.indexOf("::") + 2);
+		if (fits(text, columns)) return text + change;
 		const kept = [...text].slice(0, columns - 1);
-		while (columnsOf(kept.join("")) >= columns) kept.pop();
+		while (!fits(kept.join(""), columns - 1)) kept.pop();
 		return `${kept.join("")}…${change}`;
 	}
 

@@ -91,9 +91,9 @@ static void print_label(struct picture *picture, const struct pm_flame_box *box,
 	const char *change = pm_svg_change(&picture->flame, box->size.total);
 	change = columns >= 2 * strlen(change) + LEAST_COLUMNS ? change : "";
 	columns -= strlen(change);
-	if (pm_svg_columns(name) > columns)
+	if (!pm_svg_fits(name, columns))
 		name = pm_svg_short_name(&picture->flame, name);
-	for (const char *scope; pm_svg_columns(name) > columns && (scope = strstr(name, "::"));)
+	for (const char *scope; !pm_svg_fits(name, columns) && (scope = strstr(name, "::"));)
 		name = scope + 2;
 	pm_svg_print_within(picture->printer, name, columns);
 	pm_print(picture->printer, change);

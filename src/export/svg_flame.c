@@ -8,6 +8,8 @@
 
 // The widest are kept. This many let a zoom find detail, in some 300 KB.
 #define MAX_BOXES 25000
+// So are those with this part of the whole, or one very deep stack could crowd out all others.
+#define PROMINENT 0.005
 // In a graph that is too tall, a long line of sole callees keeps this many at each end.
 #define CHAIN_END 8
 
@@ -190,9 +192,11 @@ static uint32_t fold_chain(struct builder *builder, uint32_t node, struct pm_fla
 	return node;
 }
 
-static bool is_kept(struct builder *builder, uint32_t node)
+static bool is_kept(struct builder *builder, uint32_t node, uint32_t depth)
 {
 	double width = builder->nodes.at[node].size.width;
+	if (depth < PM_FLAME_ROWS && width >= PROMINENT * builder->nodes.at->size.width)
+		return true;
 	if (width != builder->least_width || !builder->spare)
 		return width > builder->least_width;
 	builder->spare--;
@@ -214,13 +218,13 @@ static void list_boxes(struct builder *builder)
 		struct pm_flame_box box = { nodes[visit.node].size, frame->name, visit.depth,
 					    frame->kind, frame->inlined };
 		uint32_t sibling = nodes[visit.node].next_sibling, last = visit.node;
-		if (sibling && is_kept(builder, sibling))
+		if (sibling && is_kept(builder, sibling, visit.depth))
 			pm_push(&pending, (struct visit){ sibling, visit.depth, 0 });
 		if (visit.chain == CHAIN_END && visit.depth + nodes[last].height >= PM_FLAME_ROWS)
 			last = fold_chain(builder, last, &box);
 		pm_push(&builder->flame->boxes, box);
 		uint32_t child = nodes[last].first_child;
-		if (child && is_kept(builder, child))
+		if (child && is_kept(builder, child, visit.depth + 1))
 			pm_push(&pending,
 				(struct visit){ child, visit.depth + 1,
 						sole_callee(builder, last) ? visit.chain + 1 : 0 });

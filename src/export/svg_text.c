@@ -42,17 +42,17 @@ static size_t columns_of_byte(char byte)
 	return (byte & 0xc0) == 0x80 ? 0 : (unsigned char)byte < FIRST_WIDE_BYTE ? 1 : 2;
 }
 
-size_t pm_svg_columns(const char *text)
+bool pm_svg_fits(const char *text, size_t columns)
 {
-	size_t columns = 0;
-	while (*text)
-		columns += columns_of_byte(*text++);
-	return columns;
+	size_t used = 0;
+	while (*text && used <= columns)
+		used += columns_of_byte(*text++);
+	return used <= columns;
 }
 
 void pm_svg_print_within(struct pm_printer *printer, const char *text, size_t columns)
 {
-	if (pm_svg_columns(text) <= columns) {
+	if (pm_svg_fits(text, columns)) {
 		pm_svg_print(printer, text);
 		return;
 	}

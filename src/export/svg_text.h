@@ -9,7 +9,7 @@
 void pm_svg_print(struct pm_printer *printer, const char *text);
 // The same, but cut with an ellipsis if it needs more columns.
 void pm_svg_print_within(struct pm_printer *printer, const char *text, size_t columns);
-size_t pm_svg_columns(const char *text);
+bool pm_svg_fits(const char *text, size_t columns);
 
 // The recorded command, without perf's own part if that can be told.
 const char *pm_svg_title(const struct pm_profile *profile);
