@@ -176,7 +176,7 @@ const char *pm_line_table_path(struct pm_line_table *table, uint64_t file,
 
 struct row {
 	uint64_t address;
-	uint32_t file, line;
+	uint32_t file, line, discriminator;
 };
 
 enum effect {
@@ -191,6 +191,8 @@ PM_INLINE enum effect run_extended(struct pm_cursor *c, struct row *row)
 	uint8_t opcode = pm_take_u8(&operands);
 	if (opcode == DW_LNE_set_address)
 		row->address = take_offset(&operands, pm_left(&operands) == sizeof(uint64_t));
+	else if (opcode == DW_LNE_set_discriminator)
+		row->discriminator = (uint32_t)take_unsigned(&operands);
 	return opcode == DW_LNE_end_sequence ? ENDS_SEQUENCE : CHANGES_STATE;
 }
 
@@ -251,12 +253,14 @@ void pm_line_table_find(const struct pm_line_table *table, const uint64_t *addre
 							row.address);
 		for (; next < count && addresses[next] < row.address; next++) {
 			if (!lines[next].found) {
-				lines[next] = (struct pm_source_line){ true, previous.file,
-								       previous.line };
+				lines[next] =
+					(struct pm_source_line){ true, previous.file, previous.line,
+								 previous.discriminator };
 				missing--;
 			}
 		}
 		previous = row;
+		row.discriminator = 0;
 		in_sequence = effect == ADDS_ROW;
 		if (!in_sequence)
 			row = initial;

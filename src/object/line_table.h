@@ -32,7 +32,7 @@ struct pm_line_table {
 
 struct pm_source_line {
 	bool found;
-	uint32_t file, line;
+	uint32_t file, line, discriminator;
 };
 
 // elf's debug sections must be uncompressed. A damaged table comes out empty.

@@ -68,7 +68,7 @@ void pm_units_find(Dwarf *dwarf, const uint64_t *addresses, const bool *wanted, 
 	search_index(&search, dwarf);
 	bool complete = true;
 	for (size_t i = 0; i < count; i++)
-		complete &= units[i] || !wanted[i];
+		complete &= units[i] || (wanted && !wanted[i]);
 	if (!complete)
 		search_unlisted(&search, dwarf);
 	pm_table_deinit(&search.listed);
