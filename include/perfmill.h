@@ -121,6 +121,11 @@ struct pm_read_options {
 	// Called now and then on the calling thread. total is 0 when the input's size is unknown.
 	void (*progress)(void *context, uint64_t done, uint64_t total);
 	void *progress_context;
+
+	// Keep what a database has besides the timeline: each sample by itself and in its order,
+	// its run-time addresses and clocks, and the threads and symbols that the recording lists.
+	bool details;
+	bool skip_tracepoint_fields; // which the details have otherwise
 };
 
 // Reads count inputs into one profile. Each is told by its content. "-" is standard input.
@@ -340,7 +345,7 @@ struct pm_top_options {
 struct pm_top_row {
 	const char *name;
 	const char *object; // its path, or empty
-	const char *file;   // by line or file, else empty
+	const char *file;   // by function, line or file; else empty
 	uint32_t line;	    // by line
 	int32_t pid, tid;   // by thread with pm_read_options.keep_threads, else -1
 	int64_t self;	    // weight as the innermost frame
@@ -369,6 +374,7 @@ struct pm_format {
 	bool text;
 	bool all_events; // otherwise it holds the main event only
 	bool timeline;	 // it needs pm_read_options.timeline
+	bool details;	 // it is best with pm_read_options.details
 };
 
 const struct pm_format *pm_format(size_t index);
@@ -403,6 +409,10 @@ struct pm_write_options {
 // The file appears whole or not at all, and never replaces an input. "-" is standard output.
 struct pm_error *pm_profile_write(const struct pm_profile *profile, const char *path,
 				  const struct pm_write_options *options);
+// Writes each process of a profile that is laid out by process. NAME.ENDING becomes
+// NAME.PID.ENDING, and NAME.PID-2.ENDING for that pid's next program.
+struct pm_error *pm_profile_write_processes(const struct pm_profile *profile, const char *path,
+					    const struct pm_write_options *options);
 
 // ---- The rest, a header for each subject. Include only this one.
 

@@ -2,6 +2,7 @@
 #include "base/sort.h"
 #include "import/formats.h"
 #include "import/pprof_tables.h"
+#include "profile/event_names.h"
 
 // Protobuf itself stops at 2 GiB.
 #define MAX_SIZE (2048 * PM_MIB)
@@ -16,8 +17,8 @@ struct column {
 
 // What one worker keeps between samples.
 struct scratch {
-	uint32_t *sites; // by location: the site in its tally plus 1, or 0
-	PM_VECTOR(uint32_t) stack;
+	uint32_t *sites;	   // by location: the site in its tally plus 1, or 0
+	PM_VECTOR(uint32_t) stack; // locations, until leaf_of() turns the callers into sites
 	PM_VECTOR(uint64_t) values;
 	PM_VECTOR(struct pm_label) labels;
 	char gap[64];
@@ -68,6 +69,9 @@ static struct pm_error *add_column(struct import *import, struct type type, stru
 				  .pprof_type =
 					  *type.name ? type.name : pm_intern(strings, "value"),
 				  .pprof_count_type = count.name };
+	// perf_data_converter calls every unit a count.
+	if (length < strlen(type.name) && pm_is_cpu_clock(event.name) && !import->file.as_it_is)
+		event.unit = pm_intern(strings, "nanoseconds");
 	const char *wanted = reading->selection.event;
 	if (wanted && strcmp(wanted, type.name) != 0 && strcmp(wanted, event.name) != 0 &&
 	    !pm_event_is_variant(event.name, wanted)) {
@@ -145,32 +149,52 @@ static void add_label(struct pm_pprof_file *file, struct pm_cursor c, struct scr
 		thread->cpu = label.number;
 	else if (strcmp(label.key, "timestamp_ns") == 0 && file->reading->options.timeline)
 		row->time = (uint64_t)label.number;
-	if (file->reading->options.lossless)
+	if (file->reading->options.lossless || file->reading->options.details)
 		pm_push(&scratch->labels, label);
 }
 
-static void add_location(struct pm_pprof_file *file, struct scratch *scratch,
-			 struct pm_tally *tally, uint64_t id)
+// Callers recur, and so are remembered by location. Leaves go by the tally's queue.
+static struct pm_leaf leaf_of(const struct pm_pprof_file *file, struct scratch *scratch,
+			      struct pm_tally *tally)
 {
-	uint32_t position = pm_pprof_position(file, &file->location_ids, id);
-	if (position == PM_NO_ID)
+	uint32_t *stack = scratch->stack.at;
+	if (!scratch->stack.count)
+		return (struct pm_leaf){ .site = { file->reading->options.lossless ? PPROF_NO_FRAMES
+										   : 0,
+						   PM_UNKNOWN_IMAGE, 0 } };
+	for (size_t i = 1; i < scratch->stack.count; i++) {
+		uint32_t *site = &scratch->sites[stack[i]];
+		if (!*site)
+			*site = pm_table_id(&tally->sites, file->locations[stack[i]]) + 1;
+		stack[i] = *site - 1;
+	}
+	return (struct pm_leaf){ file->locations[*stack], pm_tree_path(&tally->stacks, stack + 1,
+								       scratch->stack.count - 1) };
+}
+
+static void add_locations(struct pm_pprof_file *file, struct scratch *scratch,
+			  struct pm_field *field)
+{
+	if (!pm_reserve(&scratch->stack, pm_left(&field->bytes) + 1))
 		return;
-	uint32_t *site = &scratch->sites[position];
-	if (!*site)
-		*site = pm_table_id(&tally->sites, file->locations[position]) + 1;
-	pm_push(&scratch->stack, *site - 1);
+	uint32_t *end = scratch->stack.at + scratch->stack.count;
+	for (uint64_t id; pm_take_repeated(field, &id);)
+		if ((*end = pm_pprof_position(file, &file->location_ids, id)) != PM_NO_ID)
+			end++;
+	scratch->stack.count = (size_t)(end - scratch->stack.at);
 }
 
 // A sample with nothing in it is kept too, under its first event.
 static void add_rows(const struct import *import, const struct scratch *scratch,
-		     struct pm_tally *tally, struct pm_row_key row)
+		     struct pm_tally *tally, struct pm_leaf leaf, struct pm_row_key row)
 {
 	PM_EACH(column, &import->columns) {
 		uint64_t period = scratch->values.at[column->period];
 		uint64_t count = column->count == SIZE_MAX ? 1 : scratch->values.at[column->count];
 		row.event = column->event;
 		if (count || period || column == import->columns.at)
-			pm_tally_add(tally, row, count, period);
+			pm_tally_queue(tally,
+				       (struct pm_queued_sample){ leaf, row, period, count });
 	}
 }
 
@@ -186,8 +210,8 @@ static void add_sample(struct import *import, struct scratch *scratch, struct pm
 		uint64_t number;
 		if (field.number == SAMPLE_LABEL)
 			add_label(file, field.bytes, scratch, &thread, &row);
-		while (field.number == SAMPLE_LOCATIONS && pm_take_repeated(&field, &number))
-			add_location(file, scratch, tally, number);
+		if (field.number == SAMPLE_LOCATIONS)
+			add_locations(file, scratch, &field);
 		while (field.number == SAMPLE_VALUES && pm_take_repeated(&field, &number))
 			pm_push(&scratch->values, number);
 		c.overrun |= field.bytes.overrun;
@@ -202,10 +226,7 @@ static void add_sample(struct import *import, struct scratch *scratch, struct pm
 	if (!pm_ranges_pass(&reading->selection.cpus, (uint64_t)thread.cpu) ||
 	    (row.thread = pm_reading_thread(reading, thread)) == PM_NO_ID)
 		return;
-	if (!scratch->stack.count)
-		pm_push(&scratch->stack, PM_UNKNOWN_SITE);
-	row.stack = pm_tree_path(&tally->stacks, scratch->stack.at, scratch->stack.count);
-	add_rows(import, scratch, tally, row);
+	add_rows(import, scratch, tally, leaf_of(file, scratch, tally), row);
 }
 
 static void add_samples(void *context, size_t task)
@@ -217,17 +238,26 @@ static void add_samples(void *context, size_t task)
 	size_t end = PM_MIN((task + 1) * SAMPLES_PER_TASK, file->messages[PPROF_SAMPLE].count);
 	for (size_t i = task * SAMPLES_PER_TASK; i < end && !pm_out_of_memory; i++)
 		add_sample(import, scratch, pm_pprof_message(file, PPROF_SAMPLE, i));
+	pm_tally_flush(&file->reading->tallies[pm_worker()]);
+}
+
+static bool is_first_pprof(const struct pm_profile *profile)
+{
+	return !profile->drop_frames;
 }
 
 static void add_comment(struct pm_profile *profile, struct pm_summary *summary, const char *comment)
 {
+	bool is_summary = true;
 	if (pm_starts_with(comment, PPROF_VERSION_COMMENT) && !summary->perf_version)
 		summary->perf_version =
 			pm_intern(&profile->strings, comment + strlen(PPROF_VERSION_COMMENT));
 	else if (pm_starts_with(comment, PPROF_COMMAND_COMMENT) && !summary->command)
 		summary->command =
 			pm_intern(&profile->strings, comment + strlen(PPROF_COMMAND_COMMENT));
-	else if (!profile->summary.format)
+	else
+		is_summary = false;
+	if (is_first_pprof(profile) && (!is_summary || profile->is_verbatim))
 		pm_push(&profile->comments, comment);
 }
 
@@ -240,7 +270,7 @@ static void describe(struct pm_pprof_file *file)
 	};
 	PM_EACH(number, &file->comments)
 		add_comment(profile, &summary, pm_pprof_string(file, *number));
-	if (!profile->summary.format) {
+	if (is_first_pprof(profile)) {
 		struct type period =
 			type_in(file, pm_message_field(&file->scalars, PPROF_PERIOD_TYPE));
 		profile->period_type =
@@ -258,13 +288,13 @@ static void describe(struct pm_pprof_file *file)
 static void import_deinit(struct import *import)
 {
 	for (size_t i = 0; import->scratches && i < pm_pool_size(import->file.reading->pool); i++) {
-		free(import->scratches[i].sites);
-		free(import->scratches[i].stack.at);
-		free(import->scratches[i].values.at);
-		free(import->scratches[i].labels.at);
+		pm_free(import->scratches[i].sites);
+		pm_free(import->scratches[i].stack.at);
+		pm_free(import->scratches[i].values.at);
+		pm_free(import->scratches[i].labels.at);
 	}
-	free(import->scratches);
-	free(import->columns.at);
+	pm_free(import->scratches);
+	pm_free(import->columns.at);
 	pm_pprof_file_deinit(&import->file);
 }
 
@@ -281,6 +311,7 @@ struct pm_error *pm_pprof_read(struct pm_reading *reading, struct pm_input *inpu
 				       ?: pm_input_load(input, MAX_SIZE, &file->content);
 	if (err)
 		return err;
+	reading->profile->is_verbatim = file->as_it_is;
 	pm_pprof_load_tables(file);
 	size_t type_count = file->messages[PPROF_SAMPLE_TYPE].count,
 	       sample_count = file->messages[PPROF_SAMPLE].count;

@@ -5,7 +5,9 @@
 #include "analysis/prune.h"
 #include "analysis/trust.h"
 #include "import/formats.h"
+#include "import/reconcile.h"
 #include "object/symbolize.h"
+#include "profile/ledger.h"
 
 // Files or, if there are bytes, one input in memory.
 struct inputs {
@@ -31,12 +33,20 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 		pm_tally_init(&reading->tallies[i]);
 		reading->censuses[i].times.first = UINT64_MAX;
 	}
+	if (options->details) {
+		struct pm_ledger *ledger = reading->profile->ledger = pm_ledger_create();
+		if (!ledger)
+			return pm_error_memory();
+		ledger->is_narrowed = pm_options_narrow(options);
+		ledger->hides_frames = options->hide;
+	}
 	reading->profile->symbols = options->symbols;
 	reading->profile->layout = options->layout;
+	reading->profile->workers = pm_pool_size(reading->pool);
 	reading->binaries.finder = reading->kernels.finder = &reading->finder;
 	reading->kernels.pool = reading->pool;
 	return pm_error_settle(
-		pm_finder_init(&reading->finder, reading->profile, options)
+		pm_finder_init(&reading->finder, reading->profile, options) ?: pm_given_ids_init(&reading->given_ids, &reading->profile->strings, options->build_ids)
 			?: pm_labeller_init(&reading->labeller, reading->profile, options));
 }
 
@@ -52,6 +62,7 @@ static void reading_deinit(struct pm_reading *reading)
 	}
 	free(reading->censuses);
 	free(reading->own_events.at);
+	free(reading->given_ids.at);
 	free(reading->tallies);
 	pm_pool_destroy(reading->pool);
 	pm_profile_destroy(reading->profile);
@@ -71,18 +82,14 @@ static struct pm_error *read_inputs(struct pm_reading *reading, const struct inp
 		if (err)
 			return err;
 	}
-	if (reading->profile->events.count || (reading->sink && !reading->unselected_events.count))
-		return NULL;
+	struct pm_error *err = pm_reading_end_events(reading);
+	if (err || reading->profile->events.count ||
+	    (reading->sink && !reading->unselected_events.count))
+		return err;
 	return pm_error_new(PM_ERROR_NOT_FOUND, "%s: has no event %s; choose from %.*s",
 			    inputs->names[0], reading->options.event,
 			    (int)reading->unselected_events.count,
 			    (const char *)reading->unselected_events.at);
-}
-
-static bool narrows(const struct pm_read_options *options)
-{
-	return options->pids || options->tids || options->cpus || options->comms || options->time ||
-	       options->focus || options->ignore;
 }
 
 static struct pm_error *read_profile(struct pm_reading *reading, const struct inputs *inputs)
@@ -96,13 +103,15 @@ static struct pm_error *read_profile(struct pm_reading *reading, const struct in
 	pm_tallies_merge(profile, reading->pool, reading->tallies, pm_pool_size(reading->pool));
 	if (!pm_out_of_memory)
 		pm_symbolize(profile, reading->pool, &reading->binaries, &reading->kernels);
+	if (!pm_out_of_memory)
+		pm_reconcile(reading);
 	if (!pm_out_of_memory && !reading->options.lossless)
 		pm_prune(profile);
 	if ((err = pm_error_settle(NULL)) ||
 	    (err = pm_error_settle(pm_filter_apply(&filter, profile))))
 		return err;
 	pm_profile_total(profile);
-	if (!profile->rows.count && narrows(&reading->options))
+	if (!profile->rows.count && pm_options_narrow(&reading->options))
 		pm_profile_warn(profile, "%s: the selection leaves no samples; widen it",
 				inputs->names[0]);
 	pm_assess_trust(profile, reading->options.stitch);

@@ -5,6 +5,7 @@
 #define PM_INPUT_READING_H
 
 #include "base/input.h"
+#include "input/given_ids.h"
 #include "input/labels.h"
 #include "object/binary.h"
 #include "object/kernel.h"
@@ -49,6 +50,7 @@ struct pm_reading {
 	const struct pm_sample_sink *sink; // or NULL
 	struct pm_selection selection;
 	struct pm_labeller labeller;
+	struct pm_given_ids given_ids;
 	struct pm_profile *profile;
 	struct pm_pool *pool;
 	struct pm_tally *tallies;   // by worker
@@ -59,6 +61,7 @@ struct pm_reading {
 	struct pm_buffer unselected_events; // their names, for a message
 
 	size_t input_count;
+	bool has_unnamed_event; // some rows wait for pm_reconcile()
 
 	// The current input.
 	uint32_t input_number;
@@ -71,6 +74,11 @@ struct pm_reading {
 // Opens a file that the profile is made of, so that no output will replace it.
 struct pm_error *pm_open_input(struct pm_profile *profile, const char *path,
 			       struct pm_input *input);
+
+// The same for a path from the user. If that is a directory, this opens its file called data and
+// gives the path, interned, in *directory, which is otherwise empty.
+struct pm_error *pm_open_named_input(struct pm_profile *profile, const char *path,
+				     struct pm_input *input, const char **directory);
 
 // The thread that a sample counts for in the calling worker's tally, or PM_NO_ID if --pid, --tid or
 // --comm leave it out. Of its pid, tid and cpu, only those that the options ask for are kept.
@@ -95,6 +103,13 @@ struct pm_error *pm_reading_check_fields(const struct pm_reading *reading, bool 
 
 // events.c
 
+PM_FAILS struct pm_error *pm_error_no_wall(const char *name, const char *cause);
+
+// Among several inputs, the rows of an event without a name have this id until pm_reconcile() gives
+// them to the main event, or the second if they have only a weight.
+#define PM_UNNAMED_EVENT (UINT16_MAX - 1)
+#define PM_UNCOUNTED_EVENT (UINT16_MAX - 2)
+
 // Whether two names stand for one event: pprof calls either of perf's clocks cpu.
 bool pm_events_are_alike(const struct pm_event *a, const struct pm_event *b);
 
@@ -103,6 +118,8 @@ bool pm_events_are_alike(const struct pm_event *a, const struct pm_event *b);
 // says that the input does not know its event or unit.
 struct pm_error *pm_reading_add_event(struct pm_reading *reading, struct pm_event event,
 				      uint32_t *id);
+// Call after the last input. Adds PM_WEIGHT_EVENT if no input has named an event.
+struct pm_error *pm_reading_end_events(struct pm_reading *reading);
 // Notes an event that --event leaves out, and returns PM_NO_ID.
 uint32_t pm_reading_skip_event(struct pm_reading *reading, const char *name);
 // Fails if the input that has just been read measures something else than those before it.

@@ -40,7 +40,7 @@ static struct pm_attr take_attr(struct pm_cursor *c)
 	attr.branch_sample_type = pm_take_u64(c);
 	attr.user_registers = pm_take_u64(c);
 	attr.stack_dump_size = pm_take_u32(c);
-	uint32_t clock = pm_take_u32(c);
+	attr.clock = pm_take_u32(c);
 	attr.interrupt_registers = pm_take_u64(c);
 	pm_take_u32(c); // AUX watermark
 	attr.max_stack = pm_take_u16(c) ?: DEFAULT_MAX_STACK;
@@ -52,7 +52,7 @@ static struct pm_attr take_attr(struct pm_cursor *c)
 	attr.has_trailer = has_flag(flags, c->swap, SAMPLE_ID_ALL);
 	attr.marks_exec = has_flag(flags, c->swap, COMM_EXEC);
 	attr.own_clock = has_flag(flags, c->swap, USE_CLOCKID);
-	attr.monotonic_clock = attr.own_clock && clock == CLOCK_MONOTONIC;
+	attr.monotonic_clock = attr.own_clock && attr.clock == CLOCK_MONOTONIC;
 	attr.backward = has_flag(flags, c->swap, WRITE_BACKWARD);
 	attr.defers_chains = has_flag(flags, c->swap, DEFER_CALLCHAIN);
 	attr.branch_counters = attr.branch_sample_type & PM_BRANCH_COUNTERS;
@@ -107,7 +107,7 @@ struct pm_trailer pm_take_trailer(const struct pm_attrs *attrs, struct pm_cursor
 	const uint64_t fields = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
 				PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
 	const struct pm_attr *attr = attr_of_trailer(attrs, body);
-	struct pm_trailer trailer = { .attr = attr };
+	struct pm_trailer trailer = { .attr = attr, .cpu = -1 };
 	if (!attr || !attr->has_trailer)
 		return trailer;
 	size_t size = (size_t)__builtin_popcountll(attr->sample_type & fields) * sizeof(uint64_t);
@@ -119,6 +119,11 @@ struct pm_trailer pm_take_trailer(const struct pm_attrs *attrs, struct pm_cursor
 	}
 	trailer.has_time = attr->sample_type & PERF_SAMPLE_TIME;
 	trailer.time = trailer.has_time ? pm_take_u64(&c) : 0;
+	pm_take(&c,
+		!!(attr->sample_type & PERF_SAMPLE_ID) +
+			!!(attr->sample_type & PERF_SAMPLE_STREAM_ID),
+		sizeof(uint64_t));
+	trailer.cpu = attr->sample_type & PERF_SAMPLE_CPU ? (int32_t)pm_take_u32(&c) : -1;
 	return trailer;
 }
 

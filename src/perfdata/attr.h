@@ -19,8 +19,11 @@ struct pm_attr {
 	uint64_t config, period_or_rate;
 	uint64_t sample_type, read_format, branch_sample_type, user_registers, interrupt_registers;
 	uint32_t stack_dump_size, max_stack;
+	uint32_t clock; // with own_clock
 	bool has_rate, inherit, has_trailer, own_clock, monotonic_clock, backward, defers_chains;
 	bool excludes_user, excludes_kernel, marks_exec;
+	bool is_off_cpu;      // of perf record --off-cpu; set once it has its name
+	uint8_t wall_role;    // see wall_marks.h
 	bool branch_counters; // its own or its group's
 
 	const char *name;
@@ -43,9 +46,16 @@ struct pm_attrs {
 struct pm_trailer {
 	int32_t pid, tid;
 	uint64_t time;
+	int32_t cpu; // or -1
 	bool has_time;
 	const struct pm_attr *attr; // NULL if there is none
 };
+
+// Of a count of lost samples: whether perf wrote it as it exited.
+static inline bool pm_is_from_exit(const struct pm_trailer *trailer)
+{
+	return trailer->has_time && !trailer->time && !trailer->pid;
+}
 
 // attr holds a perf_event_attr of any size, and ids the 64-bit ids of its event.
 void pm_attrs_add(struct pm_attrs *attrs, struct pm_cursor attr, struct pm_cursor ids);

@@ -2,6 +2,7 @@
 
 #include "perfdata/dialect_changes.h"
 #include "perfdata/simpleperf.h"
+#include "perfdata/slice_mark.h"
 
 static const char *name_of(const struct pm_scan *scan)
 {
@@ -19,17 +20,14 @@ static void report_progress(void *context, uint64_t bytes)
 static void choose_order(struct pm_scan *scan)
 {
 	const struct pm_attrs *attrs = &scan->shared.metadata.attrs;
-	// The other recorders mean their records in that order, and write no rounds.
-	bool timed = scan->shared.metadata.dialect.kind == PM_DIALECT_LINUX &&
-		     !scan->shared.metadata.source->processed;
-	scan->waits_for_end |= !timed;
+	scan->waits_for_end |= pm_means_file_order(&scan->shared.metadata);
 	PM_EACH(attr, &attrs->list) {
-		timed &= attr->has_trailer && attr->sample_type & PERF_SAMPLE_TIME;
 		scan->waits_for_end |= attr->backward || attr->defers_chains;
 		scan->sink.needs_whole_samples |= pm_attr_reads_counters(attr);
 	}
 	if (!scan->sample_count)
-		scan->shared.history.moments_are_times = timed;
+		scan->shared.history.moments_are_times =
+			pm_moments_are_times(&scan->shared.metadata);
 }
 
 static struct pm_error *check_readable(const struct pm_scan *scan, const struct pm_attr *attr)
@@ -60,6 +58,14 @@ static struct pm_error *note_unusual_sample(struct pm_scan *scan, const struct p
 	return err;
 }
 
+static void note_time(struct pm_scan *scan, uint64_t time)
+{
+	if (PM_UNLIKELY(time >= PM_NO_TIME))
+		return;
+	scan->sample_times.first = PM_MIN(scan->sample_times.first, time);
+	scan->sample_times.last = PM_MAX(scan->sample_times.last, time);
+}
+
 static struct pm_error *note_sample(struct pm_scan *scan, const struct pm_record *record)
 {
 	struct pm_reading *reading = scan->shared.reading;
@@ -71,8 +77,7 @@ static struct pm_error *note_sample(struct pm_scan *scan, const struct pm_record
 	}
 	uint64_t time = pm_sample_time(attr, record->body);
 	uint64_t moment = scan->shared.history.moments_are_times ? time : position;
-	scan->sample_times.first = PM_MIN(scan->sample_times.first, time);
-	scan->sample_times.last = PM_MAX(scan->sample_times.last, time);
+	note_time(scan, time);
 	scan->batch.latest = PM_MAX(scan->batch.latest, moment);
 	scan->latest = PM_MAX(scan->latest, moment);
 	if (PM_UNLIKELY(!scan->saw_kernel && pm_cpu_mode(record) == PERF_RECORD_MISC_KERNEL)) {
@@ -95,6 +100,9 @@ static bool note_change(struct pm_scan *scan, struct pm_record record)
 	struct pm_change change;
 	if (!pm_change_decode(&scan->files, record, moment, &change))
 		return false;
+	if (record.type == PERF_RECORD_COMM && scan->files.profile->ledger)
+		pm_ledger_list_thread(scan->files.profile->ledger, change.pid, change.tid,
+				      change.comm);
 	struct pm_dialect *dialect = &scan->shared.metadata.dialect;
 	if (pm_out_of_memory ||
 	    (dialect->kind && !pm_dialect_amend(dialect, &scan->files, record, &change)) ||
@@ -149,7 +157,7 @@ static bool note_loss(struct pm_scan *scan, struct pm_record record)
 		losses->records += count;
 	else if (record.misc & PM_MISC_LOST_TO_FILTER)
 		; // dropped on purpose
-	else if (trailer.has_time && !trailer.time && !trailer.pid)
+	else if (pm_is_from_exit(&trailer))
 		losses->restated += count;
 	else
 		losses->samples += count;
@@ -184,6 +192,7 @@ static bool note_other(struct pm_scan *scan, const struct pm_record *record)
 		// began.
 		scan->horizon = scan->round_end;
 		scan->round_end = scan->latest;
+		scan->marked_end = PM_MAX(scan->marked_end, pm_marked_end(record->body));
 		return true;
 	default:
 		if (pm_record_is_change(record))
@@ -211,6 +220,12 @@ static struct pm_error *note_record(void *context, const struct pm_record *recor
 	if (record->type >= PM_RECORD_SIMPLEPERF &&
 	    scan->shared.metadata.dialect.kind == PM_DIALECT_SIMPLEPERF)
 		return pm_simpleperf_add_record(&scan->shared.metadata, *record);
+	uint64_t time = scan->shared.wall ? pm_wall_mark_record(scan->shared.wall,
+								&scan->shared.metadata.attrs,
+								*record, scan->sample_count)
+					  : 0;
+	if (time)
+		note_time(scan, time);
 	struct pm_error *err =
 		changes_what_workers_read(record) ? pm_batches_drain(&scan->batches) : NULL;
 	if (err || note_other(scan, record))
@@ -234,17 +249,22 @@ static struct pm_error *release(struct pm_scan *scan, uint64_t horizon)
 {
 	struct pm_shared *shared = &scan->shared;
 	struct pm_error *err = pm_batches_drain(&scan->batches) ?: pm_bind_events(scan);
+	if (!err && shared->reading->profile->ledger)
+		err = pm_book_prepare(&shared->book, shared->reading->profile, &shared->metadata,
+				      scan->sample_count,
+				      !shared->reading->options.skip_tracepoint_fields);
 	if (err)
 		return err;
 	// Without clock data, all that is known is that the file was saved after its last sample.
 	struct pm_source *source = shared->metadata.source;
-	source->last_time = scan->sample_times.last;
+	source->last_time = PM_MAX(scan->sample_times.last, scan->marked_end);
 	source->perf_clock = shared->history.moments_are_times && source->last_time &&
 			     *shared->metadata.command &&
 			     !shared->metadata.attrs.list.at->own_clock;
 	if (!shared->metadata.has_clock_data && source->saved_unix_ns)
 		source->clock_offset_ns =
-			(int64_t)((uint64_t)source->saved_unix_ns - scan->sample_times.last);
+			(int64_t)((uint64_t)source->saved_unix_ns - source->last_time);
+	shared->first_time = PM_MIN(scan->sample_times.first, scan->sample_times.last);
 	shared->times = pm_selected_times(&shared->reading->selection, scan->sample_times);
 	for (size_t is_64_bit = 0; is_64_bit < PM_COUNT(shared->arches); is_64_bit++)
 		shared->arches[is_64_bit] = pm_arch_find(kernel_arch(scan), is_64_bit);

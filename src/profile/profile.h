@@ -10,6 +10,7 @@
 #define PM_PROFILE_PROFILE_H
 
 #include "base/intern.h"
+#include "profile/event_names.h"
 #include "profile/image.h"
 
 #include <sys/types.h>
@@ -33,6 +34,10 @@ struct pm_location {
 	uint32_t line_count;
 	uint32_t names;	  // not 0 if the input gave the lines
 	uint32_t mapping; // its position among the profile's plus 1, or 0
+	// Where its symbol starts among the binary's addresses, or 0, and how far into that it
+	// lies.
+	int32_t symbol_offset;
+	uint64_t symbol_start;
 };
 
 // Stacks are in preorder, with siblings by location. Stack 0 is the empty one.
@@ -66,8 +71,10 @@ struct pm_thread {
 };
 
 struct pm_row_key {
-	uint32_t stack, thread, event;
-	uint32_t inferred; // how many locations at the root's end come from stitching
+	uint32_t stack, thread;
+	uint16_t event;
+	uint16_t inferred; // how many locations at the root's end come from stitching
+	uint32_t serial;   // its entry in the ledger, in the order of the inputs, or 0
 	uint64_t time;	   // with a timeline, else 0
 };
 
@@ -111,16 +118,17 @@ struct pm_profile {
 	struct pm_summary summary;
 	enum pm_symbols symbols;
 	enum pm_layout layout;
+	unsigned workers; // how many threads read it, and so may write it
 	bool has_time_label;
 	PM_VECTOR(struct pm_file_id) inputs;
 	PM_VECTOR(const char *) warnings;
-	struct pm_read_options places; // only those that say where binaries are
+	struct pm_read_options places; // only threads, and those that say where binaries are
 	PM_TABLE(struct pm_checksum) checksums;
 	PM_VECTOR(struct pm_event) events;
-	size_t default_event;	     // as the first input has it
-	bool first_event_is_unknown; // it is from folded stacks alone
-	bool is_comparison;	     // from pm_diff: event 0 is the base, and event 1 the new side
-	bool is_wall; // a row is an interval that starts at its time and lasts its period
+	size_t default_event; // as the first input has it
+	bool is_verbatim;     // one pprof file, which is to be written again as it is
+	bool is_comparison;   // from pm_diff: event 0 is the base, and event 1 the new side
+	bool is_wall;	      // a row is an interval that starts at its time and lasts its period
 	bool from_other_recorder; // not perf: it unwinds by itself, and has other options
 	// What only pprof has. Strings are NULL where not given.
 	PM_VECTOR(const char *) comments;
@@ -130,13 +138,14 @@ struct pm_profile {
 	PM_TABLE(struct pm_image_entry) images;
 	PM_VECTOR(struct pm_mapping) mappings;
 	PM_VECTOR(struct pm_run) runs;
+	struct pm_ledger *ledger; // or NULL
 
 	PM_VECTOR(struct pm_location)
 	locations; // by image; those without given names first; by offset
 	PM_VECTOR(struct pm_stack) stacks;
 	uint32_t max_depth;
 	PM_VECTOR(struct pm_thread) threads; // by name, then the rest
-	PM_VECTOR(struct pm_row) rows;	     // by stack, then thread, event, inferred and time
+	PM_VECTOR(struct pm_row) rows; // by stack, then thread, event, inferred, time and serial
 
 	// Derived from the rows once they are final.
 	PM_VECTOR(const struct pm_image *) used_images; // by samples, most first
@@ -170,6 +179,17 @@ bool pm_profile_show_image(struct pm_profile *profile, struct pm_location *locat
 void pm_profile_index_runs(struct pm_profile *profile);
 // Adds up the events and objects, and puts the warnings in order.
 void pm_profile_total(struct pm_profile *profile);
+
+static inline void pm_add_wrapping(int64_t *sum, uint64_t amount)
+{
+	*sum = (int64_t)((uint64_t)*sum + amount);
+}
+
+static inline void pm_event_add_row(struct pm_event *event, const struct pm_row *row)
+{
+	pm_add_wrapping(&event->samples, row->count);
+	pm_add_wrapping(&event->period, row->period);
+}
 
 static inline uint64_t pm_row_weight(const struct pm_row *row, enum pm_weight weight)
 {

@@ -96,7 +96,8 @@ static bool add_callers(const struct pm_stitcher *stitcher, uint32_t frame, stru
 	return false;
 }
 
-void pm_stitcher_finish(struct pm_stitcher *stitcher, struct pm_tally *tallies)
+void pm_stitcher_finish(struct pm_stitcher *stitcher, struct pm_tally *tallies,
+			pm_stitched_function *take, void *context)
 {
 	PM_AUTO_FREE struct sites sites = { 0 };
 	PM_EACH(cut, &stitcher->cut_stacks) {
@@ -108,14 +109,17 @@ void pm_stitcher_finish(struct pm_stitcher *stitcher, struct pm_tally *tallies)
 			pm_push(&sites, tally->stacks.nodes.at[node].key.label);
 		size_t seen = sites.count;
 		if (add_callers(stitcher, cut->key.outermost, tally, &sites)) {
-			row.inferred = (uint32_t)(sites.count - seen);
+			row.inferred = (uint16_t)PM_MIN(sites.count - seen, UINT16_MAX);
 		} else {
 			sites.count = seen;
 			pm_push(&sites, pm_tally_site(tally, PM_TRUNCATED_IMAGE,
 						      pm_stop_offset(PM_STOP_DUMP_TOO_SHORT, 0)));
 		}
 		row.stack = pm_tree_path(&tally->stacks, sites.at, sites.count);
-		pm_tally_add(tally, row, cut->count, cut->period);
+		if (take)
+			take(context, cut->key.worker, row);
+		else
+			pm_tally_add(tally, row, cut->count, cut->period);
 	}
 }
 
