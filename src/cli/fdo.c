@@ -68,7 +68,7 @@ static void report_output(const struct fdo_request *own, const struct pm_fdo_cou
 	if (strcmp(format, "bolt") == 0)
 		fprintf(stderr, ", for llvm-bolt %s",
 			written->from_branches ? "--pa -p" : "--data");
-	else if (strcmp(format, "counts") != 0 && !written->from_branches)
+	else if (strcmp(format, "counts") != 0 && !written->from_branches && written->functions)
 		fputs(", with estimated head counts", stderr);
 	if (written->undescribed)
 		fprintf(stderr, "; %zu left out for lack of debug info", written->undescribed);

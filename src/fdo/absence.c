@@ -50,8 +50,10 @@ struct pm_error *pm_fdo_explain_absence(const struct pm_fdo *fdo)
 	bool has_top = top && top->object.samples;
 	return pm_error_new(PM_ERROR_NOT_FOUND, "%s: has no samples in %s%s%s%s; %s", fdo->name,
 			    fdo->target.path ?: "what --match selects",
-			    same ? "" : ", which it never maps", has_top ? ", and most in " : "",
-			    has_top ? top->object.path : "",
+			    same || fdo->target.pattern
+				    ? ""
+				    : ", as it maps nothing with that build id or name",
+			    has_top ? ", and most in " : "", has_top ? top->object.path : "",
 			    same ? "record for longer, or while it is busy"
 				 : "give a binary that perfmill info lists");
 }

@@ -55,15 +55,16 @@ static void add_branch(struct writer *writer, const struct pm_trace *trace)
 static void add_range(struct writer *writer, const struct pm_trace *trace)
 {
 	const struct pm_function *function = function_at(writer, trace->key.to);
-	uint64_t end = address_of(writer, trace->key.end);
-	if (!function || end == ELSEWHERE)
+	struct pm_fdo_count range = { address_of(writer, trace->key.to),
+				      address_of(writer, trace->key.end), trace->count };
+	if (range.from == ELSEWHERE || range.to == ELSEWHERE)
 		return;
 	bool from_outside = trace->key.from == PM_UNSEEN
 				    ? !pm_table_find(&writer->jump_targets, trace->key.to)
 				    : function_at(writer, trace->key.from) != function;
-	pm_push(&writer->ranges[from_outside],
-		(struct pm_fdo_count){ address_of(writer, trace->key.to), end, trace->count });
-	note_function(writer, function);
+	pm_push(&writer->ranges[from_outside], range);
+	if (function)
+		note_function(writer, function);
 }
 
 static void print_record(struct pm_printer *printer, const char *kind,

@@ -1,11 +1,14 @@
 // Gives the counts of bytes and branches to the lines that they came from.
 #include "fdo/source.h"
 
+#include "fdo/entry_block.h"
 #include "fdo/names.h"
 
 #define OFFSET_MASK 0xffff
-// Without branch stacks, so many of a function's first lines stand for its entry.
-#define ENTRY_LINES 2
+// An estimated head is at least this part of the function's samples, as few land on any one
+// instruction. It is also above 1, which to GCC means cold.
+#define LEAST_HEAD_DIVISOR 100
+#define LEAST_HEAD 2
 
 // The hottest byte so far of one copy of a line, in the symbol at hand.
 struct peak {
@@ -28,6 +31,9 @@ struct builder {
 	struct pm_source_rules rules;
 	struct pm_count_list calls; // from an address to the position of a hot function
 	uint64_t *heads;	    // by function
+
+	struct pm_disassembler disassembler;
+	bool can_disassemble;
 
 	// One pass adds one function under one of its names.
 	uint32_t pass, root;
@@ -77,7 +83,8 @@ static bool locate(const struct builder *builder, uint32_t scope, struct pm_sour
 		pm_decode_discriminator(builder->rules.discriminators, place.discriminator).base;
 	*location = (uint64_t)((place.line - function_line) & OFFSET_MASK) << 32 |
 		    (base & builder->rules.discriminator_mask);
-	return function_line && (place.line || (getenv("L0") && !builder->rules.for_gcc));
+	// Clang looks up code that has no line, at the offset that line 0 wraps to.
+	return function_line && (place.line || !builder->rules.for_gcc);
 }
 
 static struct known_scope find_scope(struct builder *builder, uint32_t id)
@@ -139,13 +146,11 @@ static void add_call(struct builder *builder, uint32_t line, const struct pm_fdo
 		pm_count_add(&target->count, call->count);
 }
 
-// Returns the count of the function's first lines.
-static uint64_t add_spans(struct builder *builder, struct sweep *sweep)
+static void add_spans(struct builder *builder, struct sweep *sweep)
 {
 	const struct pm_spanned_code *code = builder->code;
 	size_t call = code->start ? pm_count_up_to(&builder->calls, from, code->start - 1) : 0;
-	uint64_t entry = 0;
-	sweep->address = code->start;
+
 	for (size_t i = 0; i < code->span_count; i++) {
 		struct span_counts counts = sweep_span(sweep, code->spans[i].size);
 		uint32_t line = add_span(builder, &code->spans[i], counts);
@@ -153,10 +158,24 @@ static uint64_t add_spans(struct builder *builder, struct sweep *sweep)
 		     call++)
 			if (line != PM_NO_ID)
 				add_call(builder, line, &builder->calls.at[call]);
-		if (i < ENTRY_LINES)
-			entry = PM_MAX(entry, counts.peak);
 	}
-	return entry;
+}
+
+static uint64_t head_of(struct builder *builder, size_t position, struct sweep sweep)
+{
+	const struct pm_heat *heat = &builder->hot->heat[position];
+	const struct pm_spanned_code *code = builder->code;
+	if (pm_is_split_part(builder->hot->functions.all.at[position].symbols->name))
+		return 0;
+	// No branch is counted that enters from another object, but the range after it is.
+	if (builder->fdo->written.from_branches)
+		return PM_MAX(builder->heads[position], heat->entries);
+	uint32_t size = builder->can_disassemble ? pm_entry_block_size(&builder->disassembler,
+								       builder->fdo->target.code,
+								       code->start, code->size)
+						 : code->spans->size;
+	uint64_t entry = sweep_span(&sweep, size).peak;
+	return PM_MAX(entry, PM_MAX(heat->total / LEAST_HEAD_DIVISOR, LEAST_HEAD));
 }
 
 static void add_function(struct builder *builder, size_t position, const char *name,
@@ -165,18 +184,15 @@ static void add_function(struct builder *builder, size_t position, const char *n
 	const struct pm_heat *heat = &builder->hot->heat[position];
 	builder->pass++;
 	builder->root = node_of(builder, 0, 0, name);
-	uint64_t entry = add_spans(builder, sweep);
+	sweep->address = builder->code->start;
+	uint64_t head = head_of(builder, position, *sweep);
+	add_spans(builder, sweep);
 	pm_table_deinit(&builder->peaks);
 
 	struct pm_source_node *root = &builder->source->nodes.at[builder->root];
 	if (heat->first_time && (!root->first_time || heat->first_time < root->first_time))
 		root->first_time = heat->first_time;
-	if (pm_is_split_part(builder->hot->functions.all.at[position].symbols->name))
-		return;
-	// No branch is counted that enters from another object, but the range after it is.
-	pm_count_add(&root->head, builder->fdo->written.from_branches
-					  ? PM_MAX(builder->heads[position], heat->entries)
-					  : PM_MAX(entry, 1));
+	pm_count_add(&root->head, head);
 }
 
 struct alias {
@@ -262,7 +278,11 @@ struct pm_error *pm_source_profile_init(struct pm_source_profile *source, struct
 	node_of(&builder, PM_NO_ID, 0, pm_empty);
 	if (builder.heads && fdo->written.from_branches)
 		find_calls(&builder);
+	builder.can_disassemble = !fdo->written.from_branches &&
+				  !pm_disassembler_open(&builder.disassembler,
+							fdo->target.code->header.e_machine, false);
 	add_functions(&builder);
+	pm_disassembler_close(&builder.disassembler);
 	free(builder.heads);
 	free(builder.calls.at);
 	free(builder.scopes.at);
