@@ -25,10 +25,6 @@ elseif(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
   add_link_options(-flto=auto)
 endif()
 
-foreach(name tree view annotate diff sql slice fdo record)
-  add_link_options(-Wl,-u,${name}_command)
-endforeach()
-add_link_options(-Wl,-u,pm_export_html,-u,pm_export_svg,-u,pm_export_sqlite)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET

@@ -41,9 +41,8 @@ struct command {
 	enum exit_status (*run)(struct request *request);
 };
 
-extern const struct command convert_command, info_command, top_command;
-__attribute__((weak)) extern const struct command tree_command, view_command, annotate_command,
-	diff_command, sql_command, slice_command, fdo_command, record_command;
+extern const struct command convert_command, info_command, top_command, tree_command, view_command,
+	annotate_command, diff_command, sql_command, slice_command, fdo_command, record_command;
 
 // load.c
 

@@ -17,8 +17,7 @@ static void print_overview(FILE *to)
 	      "Usage: perfmill COMMAND [INPUT...] [OPTION...]\n\nCommands:\n",
 	      to);
 	for (size_t i = 0; i < COUNT(commands); i++)
-		if (commands[i])
-			fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->purpose);
+		fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->purpose);
 	fputs("\nINPUT defaults to perf.data, and - is standard input. perfmill COMMAND --help\n"
 	      "has the options, and perfmill --version the version.\n\nExamples:\n"
 	      "  perf record --call-graph dwarf -- ./app\n"
@@ -58,7 +57,7 @@ static enum exit_status run(int argc, char **argv)
 		return WRONG_USAGE;
 	}
 	for (size_t i = 0; i < COUNT(commands); i++)
-		if (commands[i] && strcmp(argv[1], commands[i]->name) == 0)
+		if (strcmp(argv[1], commands[i]->name) == 0)
 			return run_command(commands[i], argc - 1, argv + 1);
 	if (strcmp(argv[1], "--version") == 0) {
 		printf("perfmill %s\n", pm_version());

@@ -36,7 +36,7 @@ static void put_notes(struct pm_sqlite_writer *writer)
 	size_t id = 0;
 	PM_EACH(warning, &writer->profile->warnings)
 		PM_PUT_ROW(writer, PM_NOTE_TABLE, pm_integer(id++), pm_integer(true),
-			   pm_string(*warning));
+			   pm_string(warning->key));
 	PM_EACH(comment, &writer->profile->comments)
 		PM_PUT_ROW(writer, PM_NOTE_TABLE, pm_integer(id++), pm_integer(false),
 			   pm_string(*comment));

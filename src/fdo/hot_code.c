@@ -106,7 +106,7 @@ static struct pm_error *find_spans(struct pm_hot_code *hot, struct pm_fdo *fdo)
 		return pm_error_settle(NULL);
 	// The last warning says why.
 	return pm_error_new(PM_ERROR_CORRUPT, "%s",
-			    fdo->profile->warnings.at[--fdo->profile->warnings.count]);
+			    fdo->profile->warnings.at[--fdo->profile->warnings.count].key);
 }
 
 static struct pm_error *check_debug_info(const struct pm_fdo *fdo)

@@ -62,6 +62,20 @@ static void reader_deinit(struct reader *reader)
 	free(reader->overlong.at);
 }
 
+static void start_again(void *context)
+{
+	struct reader *reader = context;
+	const struct reader fresh = { .fdo = reader->fdo,
+				      .counters = { .classify = classify,
+						    .context = reader->counters.context,
+						    .duplicate_stride =
+							    reader->counters.duplicate_stride } };
+	reader_deinit(reader);
+	*reader = fresh;
+	pm_counts_deinit(&reader->fdo->counts);
+	reader->fdo->counts = (struct pm_counts){ 0 };
+}
+
 static struct pm_error *check_options(const struct pm_read_options *options)
 {
 	const char *refused = options->focus	? "--focus"
@@ -157,7 +171,7 @@ static struct pm_error *read_counts(struct pm_fdo *fdo, const char *const *paths
 			      .context = &fdo->target,
 			      .duplicate_stride = options->duplicate_stride ?: DUPLICATE_STRIDE },
 	};
-	const struct pm_sample_sink sink = { &reader, take_sample, read_other };
+	const struct pm_sample_sink sink = { &reader, take_sample, read_other, start_again };
 	read->size = sizeof *read;
 	read->symbols = PM_SYMBOLS_NONE;
 	read->layout = PM_BY_OBJECT;
@@ -165,10 +179,10 @@ static struct pm_error *read_counts(struct pm_fdo *fdo, const char *const *paths
 	struct pm_error *err;
 	if ((err = check_options(read)) ||
 	    (err = pm_target_init(&fdo->target, options->binary, options->match)) ||
-	    (options->running_total &&
-	     (err = read_running_total(&reader, options->running_total))) ||
 	    (err = pm_error_settle(NULL)) ||
 	    (err = pm_read_samples(paths, count, read, &sink, &fdo->profile)) ||
+	    (options->running_total &&
+	     (err = read_running_total(&reader, options->running_total))) ||
 	    (err = init_finder(fdo, read)))
 		return err;
 	fdo->name = pm_intern_format(&fdo->profile->strings, "%s%s",
