@@ -59,7 +59,7 @@ static const struct pm_keyed *add_symbol(struct pm_annotator *annotator, struct 
 					 const struct pm_keyed *last)
 {
 	size_t start = sampled->key, end = start + 1;
-	while (listing->instructions.at[start].offset)
+	while (start && listing->instructions.at[start].offset)
 		start--;
 	while (end < listing->instructions.count && listing->instructions.at[end].offset)
 		end++;
@@ -104,7 +104,7 @@ static void take_instructions(struct pm_annotator *annotator, struct pm_subject 
 		if (!has_known_place(location))
 			lack = "the input gives no build id to find their code by; annotate the "
 			       "recording itself";
-		else if (position != PM_NO_ID)
+		else if (position < listing->instructions.count)
 			pm_push(&sampled, (struct pm_keyed){ position, *hit });
 		else if (!listing->note)
 			lack = "no symbol of the binary holds them; add --symbol-dir DIR with an "

@@ -59,7 +59,7 @@ static const char *reduce(const char *name, bool arguments, bool templates, stru
 	const char *bare_end = name + bare_length(name);
 	const char *end = arguments ? name + strlen(name) : bare_end;
 	text->count = 0;
-	if (!pm_reserve(text, (size_t)(end - name) + 1))
+	if (!pm_reserve(text, (size_t)(end - name) + 1) || !text->at)
 		return "";
 	for (const char *at = name; at < end;) {
 		if (pm_starts_with(at, "[abi:") ||

@@ -95,7 +95,7 @@ static bool has_checksum(const struct search *search, const uint8_t *sum)
 static enum pm_source_status read_source(const struct search *search, const char *path,
 					 struct pm_buffer *content)
 {
-	if (!pm_is_regular_file(path))
+	if (!path || !pm_is_regular_file(path))
 		return PM_SOURCE_MISSING;
 	if (!language_of(path))
 		return PM_SOURCE_NOT_SOURCE;

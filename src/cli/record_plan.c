@@ -66,7 +66,7 @@ static size_t largest_buffer(void)
 
 static size_t dump_size(const struct plan *plan)
 {
-	bool has_room = plan->buffer_size >= LARGEST_DUMP * USUAL_RATE / 1000 * BUFFERED_MS;
+	bool has_room = plan->buffer_size >= (size_t)LARGEST_DUMP * USUAL_RATE * BUFFERED_MS / 1000;
 	return has_room && plan->is_compact ? LARGEST_DUMP : 32 * KIB;
 }
 
