@@ -46,11 +46,8 @@ function matchingWeights() {
 /** The functions of the selection that match, or all without a search. */
 function matchingFunctions() {
 	const marks = searchMarks();
-	const { kind } = profile.facts.functions;
 	const rows = selectedWeights().functions();
-	return /** @type {FunctionFigures[]} */ (
-		rows.filter((row, fn) => row && (marks ? marks[fn] : kind[fn] !== THREAD))
-	);
+	return /** @type {FunctionFigures[]} */ (rows.filter((row, fn) => row && (!marks || marks[fn])));
 }
 
 /** @param {number} step 1 for the next lighter match, or -1 */
@@ -58,5 +55,7 @@ function selectNextMatch(step) {
 	const rows = matchingFunctions().sort((a, b) => Math.abs(b.total) - Math.abs(a.total));
 	const current = rows.findIndex((row) => row.fn === selectedFunction());
 	const next = rows.at(current < 0 ? 0 : (current + step) % rows.length);
-	if (next) update({ function: functionKey(next.fn) }, "detail");
+	if (!next) return;
+	if (state.view !== "flame" || !flame.goTo(next.fn))
+		update({ function: functionKey(next.fn) }, "detail");
 }
