@@ -171,7 +171,8 @@ void put_figure(const struct figures *figures, int64_t weight)
 		printf("%*s", figures->width + PERCENT_WIDTH, "");
 		return;
 	}
-	printf("%*s ", figures->width, pm_weight_text(weight, figures->unit, text));
+	printf("%*s ", figures->width,
+	       figures->width ? pm_weight_text(weight, figures->unit, text) : "");
 	put_style(heat_of(weight, figures->whole));
 	printf("%6s", format_share(weight, figures->whole, text));
 	put_style(PLAIN);
@@ -180,7 +181,8 @@ void put_figure(const struct figures *figures, int64_t weight)
 
 void put_figure_heading(const struct figures *figures, const char *heading)
 {
-	printf("%*s%*s", figures->width, heading, PERCENT_WIDTH, "");
+	int after = figures->width ? PERCENT_WIDTH : 2;
+	printf("%*s%*s", figures->width + PERCENT_WIDTH - after, heading, after, "");
 }
 
 size_t room_after(const struct figures *figures, size_t count)

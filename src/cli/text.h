@@ -44,7 +44,7 @@ enum style heat_of(int64_t part, int64_t whole);
 struct figures {
 	int64_t whole;
 	const char *unit;
-	int width; // of a weight
+	int width; // of a weight; 0 leaves only its share
 };
 
 struct figures figures_for(int64_t whole, const char *unit);
