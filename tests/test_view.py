@@ -9,7 +9,7 @@ from support.environment import ROOT, corpus
 from support.pprof import ValueType
 from support.pprof_builder import encode, named
 from support.scenes import PID, A, B, C, app
-from support.tmux import SHOP, folded_file
+from support.tmux import SHOP, eventually, folded_file
 
 STORED = ROOT / "examples" / "stored"
 PUZZLES = (STORED / "puzzles.data", "--symbol-dir", STORED, "--source-dir", ROOT / "examples")
@@ -54,13 +54,13 @@ def test_the_inverted_tree_shows_callers(shop):
 def test_the_flat_list_agrees_with_top(viewer):
     path = corpus("pprof") / "go-cpu.pb.gz"
     pane = viewer(path, "--weight", "samples").press("3")
-    pane.sees("function 1 of")
-    ranked = [row for row in command.top(path, "--weight", "samples")["rows"] if row["self"]][:5]
+    pane.sees("function 1 of", "Enter callers")
+    everything = command.top(path, "--weight", "samples")["rows"]
     shown = [(int(row[0]), row[-2]) for row in rows(pane)[:5]]
-    assert shown == [(row["self"], row["name"]) for row in ranked]
+    assert shown == [(row["self"], row["name"]) for row in everything[:5]]
     pane.press("o").sees(r"^ +total +self")
-    totals = [int(row[0]) for row in rows(pane)]
-    assert totals == sorted(totals, reverse=True)
+    totals = sorted((row["total"] for row in everything), reverse=True)[:18]
+    eventually(lambda: [int(row[0]) for row in rows(pane)], lambda seen: seen == totals)
 
 
 def test_the_selection_is_kept_across_screens(shop):

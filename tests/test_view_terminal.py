@@ -154,7 +154,7 @@ def test_wide_characters_fit(viewer, tmp_path):
     pane = viewer(with_names(tmp_path, "計算" * 40, "cafe\u0301"), columns=81)
     screen = pane.sees("計算?…算?計", "cafe\u0301  a.c")
     assert max(map(width, screen.replace("\u0301", "").splitlines())) <= 81
-    (row,) = re.findall("▏計.*", pane.press("4").sees("▏cafe"))
+    (row,) = re.findall("▏計.*", pane.press("4").sees("▏cafe", "Enter zoom"))
     assert 37 <= width(row) <= 40
     pane.type("/算計").sees("/算計 +50.0% of all")
     pane.press("BSpace").sees("/算 +50.0% of all")

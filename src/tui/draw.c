@@ -18,7 +18,7 @@
 		colour, colour, colour, colour \
 	}
 
-// Colours are the text's or, for a box, the background's under black text.
+// Colours are the text's or, for a box, the background's under black or white text.
 static const struct look {
 	attr_t attributes, without_colour;
 	short of_8, of_256[SHADES];
@@ -43,12 +43,24 @@ static const struct look {
 	[INK_BOX_NEGATIVE] = { 0, A_DIM, COLOR_BLUE, ALL(69) },
 	[INK_BOX_OTHER] = { 0, A_DIM, COLOR_WHITE, { 248, 250, 249, 251 } },
 	[INK_BOX_MATCH] = { 0, A_BOLD | A_UNDERLINE, COLOR_MAGENTA, ALL(213) },
-	[INK_BOX_SELECTED] = { A_REVERSE | A_BOLD, A_REVERSE, COLOR_WHITE, ALL(231) },
+	[INK_BOX_SELECTED] = { A_BOLD, A_REVERSE, COLOR_RED, ALL(21) },
 };
 
 static attr_t attributes[INK_COUNT][SHADES];
 static bool is_utf8;
 static struct pen marked;
+
+static void define_pair(int pair, enum ink ink, size_t shade)
+{
+	bool is_rich = COLORS >= 256;
+	int colour = is_rich ? looks[ink].of_256[shade] : looks[ink].of_8;
+	if (ink < INK_BOX_NATIVE)
+		init_extended_pair(pair, colour, USUAL);
+	else if (ink == INK_BOX_SELECTED || colour == COLOR_BLUE)
+		init_extended_pair(pair, is_rich ? 231 : COLOR_WHITE, colour);
+	else
+		init_extended_pair(pair, is_rich ? 16 : COLOR_BLACK, colour);
+}
 
 void choose_inks(void)
 {
@@ -59,13 +71,8 @@ void choose_inks(void)
 	for (size_t ink = 0; ink < INK_COUNT; ink++) {
 		const struct look *look = &looks[ink];
 		for (size_t shade = 0; shade < SHADES; shade++) {
-			if (has_colour && (COLORS >= 256 || !shade)) {
-				int colour = COLORS >= 256 ? look->of_256[shade] : look->of_8;
-				int black = COLORS >= 256 ? 16 : COLOR_BLACK;
-				bool is_box = ink >= INK_BOX_NATIVE;
-				init_extended_pair(++pair, is_box ? black : colour,
-						   is_box ? colour : USUAL);
-			}
+			if (has_colour && (COLORS >= 256 || !shade))
+				define_pair(++pair, ink, shade);
 			attributes[ink][shade] = has_colour ? look->attributes | COLOR_PAIR(pair)
 							    : look->without_colour;
 		}
