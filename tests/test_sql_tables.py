@@ -122,8 +122,9 @@ def test_a_truncated_root_and_hidden_frames_are_in_no_chain(stored):
 
 
 def test_addresses_and_symbols_of_an_unwound_stack(dwarf_recording, call_tree):
-    query = """SELECT DISTINCT vaddr_in_file, ip - offset_to_vaddr, data LIKE '%call_tree.c'
-        FROM perf_callchain JOIN data_dict d ON d.id = source_file_id WHERE name = 'main'"""
+    query = """SELECT vaddr_in_file, ip - offset_to_vaddr, max(data LIKE '%call_tree.c')
+        FROM perf_callchain JOIN data_dict d ON d.id = source_file_id WHERE name = 'main'
+        GROUP BY 1, 2"""
     main = live.address_of(call_tree, "main")
     assert ask(dwarf_recording, query) == [(main, main, 1)]
 

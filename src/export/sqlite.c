@@ -12,7 +12,8 @@ static void put_recording(struct pm_sqlite_writer *writer)
 {
 	const struct pm_profile *profile = writer->profile;
 	const struct pm_summary *summary = &profile->summary;
-	bool timed = writer->first_trace_time <= writer->last_trace_time;
+	const struct pm_range trace = pm_sqlite_trace_range(writer);
+	bool timed = trace.first <= trace.last;
 	PM_PUT_ROW(writer, PM_RECORDING_TABLE, pm_integer(0), pm_integer(PM_SCHEMA_VERSION),
 		   pm_string("perfmill " PM_VERSION), pm_string(summary->format),
 		   pm_unless_empty(summary->layout), pm_unless_empty(summary->hostname),
@@ -22,8 +23,8 @@ static void put_recording(struct pm_sqlite_writer *writer)
 		   pm_integer_if(summary->start_unix_ns, summary->start_unix_ns),
 		   pm_integer_if(summary->last_sample_ns, summary->first_sample_ns),
 		   pm_integer_if(summary->last_sample_ns, summary->last_sample_ns),
-		   pm_integer(summary->duration_ns), pm_integer_if(timed, writer->first_trace_time),
-		   pm_integer_if(timed, writer->last_trace_time), pm_integer(summary->lost),
+		   pm_integer(summary->duration_ns), pm_integer_if(timed, trace.first),
+		   pm_integer_if(timed, trace.last), pm_integer(summary->lost),
 		   pm_integer(summary->throttled), pm_string(pm_symbols_words[profile->symbols]),
 		   pm_integer(profile->default_event), pm_integer(profile->is_wall),
 		   pm_integer(profile->from_other_recorder), pm_string(profile->period_type),
@@ -171,6 +172,8 @@ static void put_costs(struct pm_sqlite_writer *writer, size_t event, size_t *id)
 static void put_tables(struct pm_sqlite_writer *writer)
 {
 	const struct pm_profile *profile = writer->profile;
+	if (writer->tables[PM_RECORDING_TABLE])
+		put_recording(writer);
 	put_notes(writer);
 	put_events(writer);
 	put_threads(writer);
@@ -187,7 +190,6 @@ static void put_tables(struct pm_sqlite_writer *writer)
 			pm_integer(profile->stacks.at[id].location));
 	pm_sqlite_put_code(writer);
 	pm_sqlite_put_samples(writer);
-	put_recording(writer);
 }
 
 int pm_sqlite_write(const struct pm_profile *profile, uint32_t tables, int fd)
@@ -201,8 +203,7 @@ int pm_sqlite_write(const struct pm_profile *profile, uint32_t tables, int fd)
 	struct pm_pages pages = { .fd = fd, .start = start, .start_size = (size_t)size };
 	const struct pm_ledger no_ledger = { .workload = pm_empty };
 	struct pm_sqlite_writer writer = { .profile = profile,
-					   .ledger = profile->ledger ?: &no_ledger,
-					   .first_trace_time = UINT64_MAX };
+					   .ledger = profile->ledger ?: &no_ledger };
 	for (enum pm_table_id table = 0; table < PM_TABLE_COUNT; table++) {
 		struct pm_btree *tree = writer.tables[table] =
 			tables >> table & 1 ? PM_NEW(struct pm_btree, 1) : NULL;

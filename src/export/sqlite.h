@@ -3,6 +3,7 @@
 #define PM_EXPORT_SQLITE_H
 
 #include "profile/ledger.h"
+#include "profile/selection.h"
 #include "sql/pages.h"
 #include "sql/schema.h"
 
@@ -10,7 +11,6 @@ struct pm_sqlite_writer {
 	const struct pm_profile *profile;
 	const struct pm_ledger *ledger;		 // the profile's, or an empty one
 	struct pm_btree *tables[PM_TABLE_COUNT]; // NULL where not wanted
-	uint64_t first_trace_time, last_trace_time;
 };
 
 // Works out the values only if the table is wanted.
@@ -29,6 +29,17 @@ PM_INLINE struct pm_datum pm_unless_unknown(int64_t number)
 	return pm_integer_if(number != -1, (uint64_t)number);
 }
 
+// Where there is only one clock, it also holds for the rows that no one sample made.
+PM_INLINE struct pm_ledger_entry pm_sqlite_entry(const struct pm_sqlite_writer *writer,
+						 const struct pm_row *row)
+{
+	const struct pm_ledger *ledger = writer->ledger;
+	return row->key.serial ? ledger->entries.at[row->key.serial]
+			       : (struct pm_ledger_entry){ .clock = ledger->clocks.count == 1 };
+}
+
+// first is above last if the samples have no time.
+struct pm_range pm_sqlite_trace_range(const struct pm_sqlite_writer *writer);
 // Samples, call chains, their frames, and tracepoint fields.
 void pm_sqlite_put_samples(struct pm_sqlite_writer *writer);
 // Objects, symbols, functions, locations and lines.

@@ -26,13 +26,13 @@ static void end_chain(struct pm_sqlite_reader *reader, struct pm_ledger *ledger,
 		      struct pm_address_runs *runs)
 {
 	pm_reverse(runs);
-	pm_push(&reader->chains, pm_ledger_blob(ledger, runs->at, runs->count * sizeof *runs->at));
+	pm_push(&reader->chains, pm_ledger_store_runs(ledger, runs));
 	runs->count = 0;
 }
 
 static void read_chains(struct pm_sqlite_reader *reader, struct pm_ledger *ledger)
 {
-	PM_AUTO_FREE struct pm_address_runs runs = { 0 };
+	PM_CLEANUP(pm_address_runs_deinit) struct pm_address_runs runs = { 0 };
 	PM_EACH_ROW(
 		row, reader,
 		"SELECT callchain_id, ip, location_id FROM pm_frame ORDER BY callchain_id, depth") {

@@ -80,7 +80,7 @@ static uint32_t enter_addresses(struct pm_address_runs *runs, struct pm_profile 
 			runs, pm_site_mapping(site) ? pm_site_image(profile, site)->id : site.image,
 			builder->addresses[i] - site.offset);
 	}
-	return pm_ledger_blob(profile->ledger, runs->at, runs->count * sizeof *runs->at);
+	return pm_ledger_store_runs(profile->ledger, runs);
 }
 
 void pm_bookkeeper_enter(struct pm_bookkeeper *keeper, const struct pm_book *book,
@@ -100,6 +100,6 @@ void pm_bookkeeper_enter(struct pm_bookkeeper *keeper, const struct pm_book *boo
 
 void pm_bookkeeper_deinit(struct pm_bookkeeper *keeper)
 {
-	free(keeper->runs.at);
+	pm_address_runs_deinit(&keeper->runs);
 	free(keeper->fields.at);
 }

@@ -1,6 +1,7 @@
 #include "profile/ledger.h"
 
 #include "base/error.h"
+#include "base/protobuf.h"
 
 struct pm_ledger *pm_ledger_create(void)
 {
@@ -17,12 +18,12 @@ void pm_ledger_destroy(struct pm_ledger *ledger)
 	if (!ledger)
 		return;
 	pm_strings_deinit(&ledger->blobs);
-	free(ledger->entries.at);
-	free(ledger->clocks.at);
+	pm_free(ledger->entries.at);
+	pm_free(ledger->clocks.at);
 	pm_table_deinit(&ledger->threads);
-	free(ledger->symbols.at);
+	pm_free(ledger->symbols.at);
 	pm_table_deinit(&ledger->given_symbols);
-	free(ledger);
+	pm_free(ledger);
 }
 
 struct pm_error *pm_ledger_extend(struct pm_ledger *ledger, const char *input, size_t first,
@@ -47,6 +48,30 @@ void pm_ledger_list_thread(struct pm_ledger *ledger, int32_t pid, int32_t tid, c
 	// perf calls its child so until that runs the command.
 	if (thread && (!thread->name || strcmp(thread->name, "perf-exec") == 0))
 		thread->name = name;
+}
+
+uint32_t pm_ledger_store_runs(struct pm_ledger *ledger, struct pm_address_runs *runs)
+{
+	if (!runs->count || !pm_reserve(&runs->packed, runs->count * 3 * PM_MAX_VARINT))
+		return 0;
+	uint8_t *end = runs->packed.at;
+	PM_EACH(run, runs)
+		end = pm_store_varint(pm_store_varint(pm_store_varint(end, run->shift), run->image),
+				      run->count);
+	return pm_ledger_blob(ledger, runs->packed.at, (size_t)(end - runs->packed.at));
+}
+
+void pm_ledger_load_runs(const struct pm_ledger *ledger, uint32_t blob,
+			 struct pm_address_runs *runs)
+{
+	const char *bytes = pm_string_with_id(&ledger->blobs, blob);
+	runs->count = 0;
+	for (struct pm_cursor c = pm_cursor(bytes, pm_string_length(bytes), false); pm_left(&c);) {
+		struct pm_address_run run = { .shift = pm_take_varint(&c, false) };
+		run.image = (uint32_t)pm_take_varint(&c, false);
+		run.count = (uint32_t)pm_take_varint(&c, false);
+		pm_push(runs, run);
+	}
 }
 
 void pm_ledger_place_symbols(struct pm_profile *profile)

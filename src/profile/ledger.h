@@ -17,7 +17,14 @@ struct pm_address_run {
 struct pm_address_runs {
 	struct pm_address_run *at;
 	size_t count, capacity;
+	struct pm_buffer packed; // room for making their blob
 };
+
+static inline void pm_address_runs_deinit(struct pm_address_runs *runs)
+{
+	free(runs->at);
+	free(runs->packed.at);
+}
 
 // All zeros says nothing.
 struct pm_ledger_entry {
@@ -83,6 +90,11 @@ struct pm_error *pm_ledger_extend(struct pm_ledger *ledger, const char *input, s
 uint32_t pm_ledger_next_file(const struct pm_ledger *ledger);
 // Keeps a thread's first name.
 void pm_ledger_list_thread(struct pm_ledger *ledger, int32_t pid, int32_t tid, const char *name);
+
+// Returns the id of their blob.
+uint32_t pm_ledger_store_runs(struct pm_ledger *ledger, struct pm_address_runs *runs);
+void pm_ledger_load_runs(const struct pm_ledger *ledger, uint32_t blob,
+			 struct pm_address_runs *runs);
 
 // Gives the locations that came with names the starts of their symbols.
 void pm_ledger_place_symbols(struct pm_profile *profile);

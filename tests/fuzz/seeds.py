@@ -4,12 +4,14 @@ Makes a folder for each fuzzed parser, with the files that target.c reads and wi
 one that it replaces. Prints each folder's name and that file's.
 """
 
+import lzma
 import shutil
 import struct
 import subprocess
 import sys
 from pathlib import Path
 
+from support.database import tracepoint, tracing_data
 from support.dialects import HiPerf, Simpleperf, htrace
 from support.environment import ROOT
 from support.perf_event import BIG, USUAL_FIELDS, USUAL_FLAGS, Context, Event, Field, Flag, Read
@@ -94,6 +96,12 @@ def recordings():
     deferred.sample(PID, kernel=[K], chain=[Context.KERNEL, K, Context.USER_DEFERRED, 1])
     deferred.deferred_chain(PID, 1, [A, B])
     yield deferred.as_file()
+    traced = scene(tracepoint("a:b", 1))
+    fields = [("char comm[4]", 4, 4, 0), ("__data_loc u16[] list", 8, 4, 0), ("int x", 12, 4, 1)]
+    traced.features[1] = tracing_data(traced, {1: fields})
+    traced.sample(PID, [A], raw=traced.pack("4x4s2Hi4x", b"ab", 12, 4, -1))
+    yield traced.as_file()
+    yield lzma.decompress((ROOT / "tests" / "stored" / "v1.db.xz").read_bytes())
     yield from dialects()
 
 

@@ -44,6 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.buildid_dir = ".",
 		.kallsyms = "kallsyms",
 		.stitch = size % 2,
+		.details = size % 11 < 6,
 		.layout = size % 7 == 1	  ? PM_BY_PROCESS
 			  : size % 7 == 2 ? PM_AS_CONVERTER
 					  : PM_BY_OBJECT,

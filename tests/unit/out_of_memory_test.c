@@ -32,9 +32,11 @@ static struct pm_error *use_everything(unsigned threads)
 {
 	struct pm_profile *profile;
 	struct pm_top *top = NULL;
-	struct pm_read_options options = {
-		.threads = threads, .stitch = true, .hide = "^main$", .time = "1%,99%"
-	};
+	struct pm_read_options options = { .threads = threads,
+					   .details = threads == 1,
+					   .stitch = true,
+					   .hide = "^main$",
+					   .time = "1%,99%" };
 	struct pm_error *error = read_stored(options, &profile);
 	error = error ?: pm_top_create(profile, NULL, &top);
 	for (size_t i = 0; !error && pm_format(i); i++) {
