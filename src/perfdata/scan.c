@@ -187,12 +187,14 @@ static bool note_other(struct pm_scan *scan, const struct pm_record *record)
 	case PM_RECORD_AUXTRACE:
 		scan->losses.hardware_trace = true;
 		return true;
+	case PM_RECORD_EVENT_UPDATE:
+		return pm_take_slice_mark(*record, &scan->marked_end) ||
+		       pm_metadata_add_record(&scan->shared.metadata, record);
 	case PM_RECORD_FINISHED_ROUND:
 		// Every buffer has been emptied since the round before, but not since this one
 		// began.
 		scan->horizon = scan->round_end;
 		scan->round_end = scan->latest;
-		scan->marked_end = PM_MAX(scan->marked_end, pm_marked_end(record->body));
 		return true;
 	default:
 		if (pm_record_is_change(record))

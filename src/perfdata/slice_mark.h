@@ -2,19 +2,23 @@
 //
 // A file's modification time is tied to the samples' clock by the last sample, and tells which
 // binaries and JIT maps belong to it. A slice keeps that time, so it must keep that sample's too.
-// The mark is a FINISHED_ROUND with a body, which other readers pass over.
+// The mark is an EVENT_UPDATE of a kind of our own, which other readers pass over.
 #ifndef PM_PERFDATA_SLICE_MARK_H
 #define PM_PERFDATA_SLICE_MARK_H
 
 #include "perfdata/record.h"
 
-// The body is this word and then the time.
+// The body is this kind, the id 0, which perf takes for the first event's, and the time.
 #define PM_SLICE_MARK 0x4543494c532d4d50 // "PM-SLICE"
 
-// 0 for an ordinary FINISHED_ROUND.
-static inline uint64_t pm_marked_end(struct pm_cursor body)
+// Also sets *end if it is one.
+static inline bool pm_take_slice_mark(struct pm_record record, uint64_t *end)
 {
-	return pm_take_u64(&body) == PM_SLICE_MARK ? pm_take_u64(&body) : 0;
+	if (record.type != PM_RECORD_EVENT_UPDATE || pm_take_u64(&record.body) != PM_SLICE_MARK)
+		return false;
+	pm_take_u64(&record.body);
+	*end = pm_take_u64(&record.body);
+	return true;
 }
 
 #endif

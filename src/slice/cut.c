@@ -3,12 +3,6 @@
 #include "perfdata/slice_mark.h"
 #include "slice/features.h"
 
-enum treatment {
-	SKIP,
-	COPY,
-	WALK,
-};
-
 struct walk {
 	struct pm_cut *cut;
 	const struct pm_survey *survey;
@@ -201,7 +195,9 @@ static void cut_piped_feature(struct walk *walk, const struct pm_record *record)
 static void cut_description(struct walk *walk, const struct pm_record *record)
 {
 	struct pm_stream *stream = &walk->stream;
-	uint64_t size = pm_payload_size(*record);
+	uint64_t size = pm_payload_size(*record), restated;
+	if (pm_take_slice_mark(*record, &restated))
+		return;
 	if (record->type == PM_RECORD_FEATURE) {
 		cut_piped_feature(walk, record);
 		return;
@@ -250,8 +246,7 @@ PM_OUT_OF_LINE static void cut_other(struct walk *walk, const struct pm_record *
 		cut_loss_total(walk, record, item);
 		return;
 	case PM_ROLE_ROUND:
-		if (!pm_marked_end(item.body))
-			cut_round(walk);
+		cut_round(walk);
 		return;
 	case PM_ROLE_DESCRIPTION:
 		cut_description(walk, record);
@@ -271,26 +266,6 @@ static struct pm_error *cut_record(void *context, const struct pm_record *record
 	return NULL;
 }
 
-static bool is_within(struct pm_range inner, struct pm_range outer)
-{
-	return inner.first >= outer.first && inner.last <= outer.last;
-}
-
-static enum treatment treatment_of(const struct pm_survey *survey, const struct pm_block *block)
-{
-	if (block->is_intricate)
-		return WALK;
-	if (!pm_ranges_meet(block->samples, survey->times) &&
-	    !pm_ranges_meet(block->others, survey->times) &&
-	    (block->first_change == UINT64_MAX || block->first_change > survey->needs.horizon))
-		return SKIP;
-	return !block->is_mixed && !survey->reading->selection.comms &&
-			       is_within(block->samples, survey->times) &&
-			       is_within(block->others, survey->times)
-		       ? COPY
-		       : WALK;
-}
-
 static bool needs_every_record(const struct pm_survey *survey)
 {
 	bool linked = false;
@@ -300,11 +275,11 @@ static bool needs_every_record(const struct pm_survey *survey)
 }
 
 // The blocks are from first up to end, and the walk's stream has just their records.
-static struct pm_error *treat(struct walk *walk, enum treatment treatment,
+static struct pm_error *treat(struct walk *walk, enum pm_treatment treatment,
 			      const struct pm_block *first, const struct pm_block *end)
 {
 	struct pm_stream *stream = &walk->stream;
-	if (treatment == COPY) {
+	if (treatment == PM_COPY) {
 		for (const struct pm_block *block = first; block < end; block++) {
 			walk->cut->sample_count += block->sample_count;
 			pm_range_join(&walk->cut->kept_times, block->samples);
@@ -319,7 +294,7 @@ static struct pm_error *treat(struct walk *walk, enum treatment treatment,
 					     .place = &walk->place };
 	bool is_cut_short;
 	walk->progress = first->before;
-	return treatment == WALK ? pm_stream_walk(stream, &sink, &is_cut_short) : NULL;
+	return treatment == PM_WALK ? pm_stream_walk(stream, &sink, &is_cut_short) : NULL;
 }
 
 struct pm_error *pm_cut_stream(struct pm_cut *cut, const struct pm_stream *stream,
@@ -341,9 +316,9 @@ struct pm_error *pm_cut_stream(struct pm_cut *cut, const struct pm_stream *strea
 	bool walks_all = needs_every_record(survey);
 	struct pm_error *err = NULL;
 	for (const struct pm_block *next; !err && block < end; block = next) {
-		enum treatment treatment = walks_all ? WALK : treatment_of(survey, block);
+		enum pm_treatment treatment = walks_all ? PM_WALK : pm_treatment_of(survey, block);
 		for (next = block + 1;
-		     next < end && (walks_all || treatment_of(survey, next) == treatment);)
+		     next < end && (walks_all || pm_treatment_of(survey, next) == treatment);)
 			next++;
 		walk.stream.start = block->offset;
 		walk.stream.end = next < end ? next->offset : stream->end;

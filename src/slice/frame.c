@@ -54,13 +54,14 @@ static size_t header_size_of(const struct pm_file_parts *parts)
 							    : PM_HEADER_SIZE;
 }
 
-// The other recorders bring their symbols along, and their readers know no rounds.
+// The other recorders bring their symbols along, and their readers know fewer records.
 static void put_mark(const struct pm_survey *survey, struct pm_writer *writer)
 {
 	if (survey->metadata.dialect.kind)
 		return;
-	pm_put_header(writer, PM_RECORD_FINISHED_ROUND, 2 * sizeof(uint64_t));
+	pm_put_header(writer, PM_RECORD_EVENT_UPDATE, 3 * sizeof(uint64_t));
 	pm_put_u64(writer, PM_SLICE_MARK);
+	pm_put_u64(writer, 0);
 	pm_put_u64(writer, PM_MAX(survey->recorded.last, survey->marked_end));
 }
 

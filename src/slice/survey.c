@@ -130,6 +130,7 @@ static struct pm_error *note_description(struct walk *walk, const struct pm_reco
 	struct pm_survey *survey = walk->survey;
 	struct pm_metadata *metadata = &survey->metadata;
 	walk->longest_run = 0; // the events may change
+	pm_take_slice_mark(*record, &survey->marked_end);
 	survey->has_trace |= record->type == PM_RECORD_AUXTRACE;
 	if (walk->place.compression && pm_payload_size(*record))
 		return pm_error_damaged(walk->stream->input.name,
@@ -162,8 +163,7 @@ PM_OUT_OF_LINE static struct pm_error *note_other(struct walk *walk, const struc
 		return pm_error_damaged(walk->stream->input.name,
 					"a record is too short for its fields");
 	case PM_ROLE_ROUND:
-		survey->marked_end = PM_MAX(survey->marked_end, pm_marked_end(item.body));
-		walk->block.is_mixed |= pm_left(&item.body) || survey->container.streams.count > 1;
+		walk->block.is_mixed |= survey->container.streams.count > 1;
 		return NULL;
 	default:
 		survey->has_chains |= item.role == PM_ROLE_CHAIN;
@@ -284,6 +284,26 @@ struct pm_error *pm_survey_run(struct pm_survey *survey)
 	pm_history_advance(&survey->names, UINT64_MAX);
 	pm_needs_settle(&survey->needs, survey->times, selection, &survey->names);
 	return pm_error_settle(survey->has_chains ? find_late_chains(survey) : NULL);
+}
+
+static bool is_within(struct pm_range inner, struct pm_range outer)
+{
+	return inner.first >= outer.first && inner.last <= outer.last;
+}
+
+enum pm_treatment pm_treatment_of(const struct pm_survey *survey, const struct pm_block *block)
+{
+	if (block->is_intricate)
+		return PM_WALK;
+	if (!pm_ranges_meet(block->samples, survey->times) &&
+	    !pm_ranges_meet(block->others, survey->times) &&
+	    (block->first_change == UINT64_MAX || block->first_change > survey->needs.horizon))
+		return PM_SKIP;
+	return !block->is_mixed && !survey->reading->selection.comms &&
+			       is_within(block->samples, survey->times) &&
+			       is_within(block->others, survey->times)
+		       ? PM_COPY
+		       : PM_WALK;
 }
 
 void pm_survey_deinit(struct pm_survey *survey)

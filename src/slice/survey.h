@@ -22,6 +22,12 @@ struct pm_block {
 	bool is_intricate;     // some of it must be looked at in any case
 };
 
+enum pm_treatment {
+	PM_SKIP,
+	PM_COPY,
+	PM_WALK,
+};
+
 // Set reading, with its selection, profile and source, and zero the rest.
 struct pm_survey {
 	struct pm_reading *reading;
@@ -43,6 +49,8 @@ struct pm_survey {
 // Takes over input. Deinitialize the survey even after a failure.
 struct pm_error *pm_survey_open(struct pm_survey *survey, struct pm_input *input);
 struct pm_error *pm_survey_run(struct pm_survey *survey);
+// For samples that stand alone, as those with running totals do not.
+enum pm_treatment pm_treatment_of(const struct pm_survey *survey, const struct pm_block *block);
 void pm_survey_deinit(struct pm_survey *survey);
 
 static inline uint64_t pm_moment_of(const struct pm_survey *survey, uint64_t time,

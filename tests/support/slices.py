@@ -4,6 +4,7 @@ import struct
 from collections import Counter
 
 from .inputs import Input
+from .perf_event import Kind
 
 
 def seconds(nanoseconds):
@@ -42,6 +43,7 @@ def kinds(content):
     end, counts = offset + size, Counter()
     while offset < end:
         kind, _, size = struct.unpack_from("<IHH", content, offset)
+        assert kind != Kind.FINISHED_ROUND or size == 8  # samply would lose its place
         counts[kind] += 1
         offset += size
     return counts
