@@ -42,17 +42,17 @@ static size_t columns_of_byte(char byte)
 	return (byte & 0xc0) == 0x80 ? 0 : (unsigned char)byte < FIRST_WIDE_BYTE ? 1 : 2;
 }
 
-size_t pm_svg_columns(const char *text)
+bool pm_svg_fits(const char *text, size_t columns)
 {
-	size_t columns = 0;
-	while (*text)
-		columns += columns_of_byte(*text++);
-	return columns;
+	size_t used = 0;
+	while (*text && used <= columns)
+		used += columns_of_byte(*text++);
+	return used <= columns;
 }
 
 void pm_svg_print_within(struct pm_printer *printer, const char *text, size_t columns)
 {
-	if (pm_svg_columns(text) <= columns) {
+	if (pm_svg_fits(text, columns)) {
 		pm_svg_print(printer, text);
 		return;
 	}
@@ -74,7 +74,7 @@ const char *pm_svg_title(const struct pm_profile *profile)
 
 const char *pm_svg_short_name(struct pm_flame *flame, const char *name)
 {
-	PM_AUTO_FREE char *brief = pm_abbreviate(pm_without_java_prefix(name), 1);
+	PM_AUTO_FREE char *brief = pm_allocated(pm_abbreviate(pm_without_java_prefix(name), 0));
 	if (!brief)
 		return pm_empty;
 	struct pm_text text = { brief, pm_length_without_arguments(brief) }, rest = text;
