@@ -3,12 +3,6 @@
 #include "perfdata/slice_mark.h"
 #include "slice/features.h"
 
-enum treatment {
-	SKIP,
-	COPY,
-	WALK,
-};
-
 struct walk {
 	struct pm_cut *cut;
 	const struct pm_survey *survey;
@@ -18,7 +12,7 @@ struct walk {
 	struct pm_stream_place place;
 	struct pm_progress progress;
 	struct pm_sample_run run;
-	bool round_is_empty;
+	bool run_is_selected, round_is_empty;
 
 	// Whether the last thread's name is selected, and for how long.
 	int32_t tid;
@@ -52,23 +46,24 @@ static void keep_amended(struct walk *walk)
 	keep_bytes(walk, pm_cursor(walk->cut->amended.at, walk->cut->amended.count, false));
 }
 
-static bool has_selected_name(struct walk *walk, int32_t tid, uint64_t moment)
+static void look_up_name(struct walk *walk, int32_t tid, uint64_t moment)
 {
-	if (tid != walk->tid || moment < walk->context.since || moment > walk->context.last) {
-		walk->tid = tid;
-		walk->context = pm_history_at(&walk->survey->names, -1, tid, moment);
-		walk->is_named = pm_selects_name(walk->selection, &walk->context, tid);
-	}
-	return walk->is_named;
+	walk->tid = tid;
+	walk->context = pm_history_at(&walk->survey->names, -1, tid, moment);
+	walk->is_named = pm_selects_name(walk->selection, &walk->context, tid);
 }
 
-PM_INLINE bool is_selected(struct walk *walk, const struct pm_item *item, uint64_t samples_before)
+PM_INLINE bool has_time_and_name(struct walk *walk, const struct pm_item *item,
+				 uint64_t samples_before)
 {
-	return pm_range_has(walk->survey->times, item->time) &&
-	       pm_selects_origin(walk->selection, item) &&
-	       (!walk->selection->comms ||
-		has_selected_name(walk, item->tid,
-				  pm_moment_of(walk->survey, item->time, samples_before)));
+	if (!pm_range_has(walk->survey->times, item->time))
+		return false;
+	if (!walk->selection->comms)
+		return true;
+	uint64_t moment = pm_moment_of(walk->survey, item->time, samples_before);
+	if (item->tid != walk->tid || moment < walk->context.since || moment > walk->context.last)
+		look_up_name(walk, item->tid, moment);
+	return walk->is_named;
 }
 
 // Readers take a counter's growth since the sample before. So each total is restated as the sum of
@@ -130,14 +125,17 @@ PM_INLINE struct pm_error *cut_sample(struct walk *walk, const struct pm_record 
 {
 	const struct pm_metadata *metadata = &walk->survey->metadata;
 	struct pm_item *item = &walk->run.item;
-	if (!pm_run_goes_on(&walk->run, &record->body, &item->time))
+	if (PM_UNLIKELY(!pm_run_goes_on(&walk->run, &record->body, &item->time))) {
 		pm_run_start(&walk->run, &metadata->attrs, &record->body);
+		walk->run_is_selected = pm_selects_origin(walk->selection, item);
+	}
 	walk->progress = (struct pm_progress){ walk->progress.samples + 1, item->time };
 	if (!item->attr)
 		return NULL;
 	if (PM_UNLIKELY(item->time >= PM_NO_TIME)) // as every command counts it
 		item->time = PM_MIN(walk->survey->recorded.first, walk->survey->recorded.last);
-	bool selected = is_selected(walk, item, walk->progress.samples - 1);
+	bool selected =
+		walk->run_is_selected && has_time_and_name(walk, item, walk->progress.samples - 1);
 	if (selected) {
 		walk->cut->sample_count++;
 		pm_range_add(&walk->cut->kept_times, item->time);
@@ -197,7 +195,9 @@ static void cut_piped_feature(struct walk *walk, const struct pm_record *record)
 static void cut_description(struct walk *walk, const struct pm_record *record)
 {
 	struct pm_stream *stream = &walk->stream;
-	uint64_t size = pm_payload_size(*record);
+	uint64_t size = pm_payload_size(*record), restated;
+	if (pm_take_slice_mark(*record, &restated))
+		return;
 	if (record->type == PM_RECORD_FEATURE) {
 		cut_piped_feature(walk, record);
 		return;
@@ -233,7 +233,8 @@ PM_OUT_OF_LINE static void cut_other(struct walk *walk, const struct pm_record *
 	bool kept = survey->has_trace;
 	switch (item.role) {
 	case PM_ROLE_EVENT:
-		kept |= is_selected(walk, &item, walk->progress.samples);
+		kept |= pm_selects_origin(walk->selection, &item) &&
+			has_time_and_name(walk, &item, walk->progress.samples);
 		break;
 	case PM_ROLE_LOSS:
 		kept = keeps_loss(walk, record, item);
@@ -245,8 +246,7 @@ PM_OUT_OF_LINE static void cut_other(struct walk *walk, const struct pm_record *
 		cut_loss_total(walk, record, item);
 		return;
 	case PM_ROLE_ROUND:
-		if (!pm_marked_end(item.body))
-			cut_round(walk);
+		cut_round(walk);
 		return;
 	case PM_ROLE_DESCRIPTION:
 		cut_description(walk, record);
@@ -266,26 +266,6 @@ static struct pm_error *cut_record(void *context, const struct pm_record *record
 	return NULL;
 }
 
-static bool is_within(struct pm_range inner, struct pm_range outer)
-{
-	return inner.first >= outer.first && inner.last <= outer.last;
-}
-
-static enum treatment treatment_of(const struct pm_survey *survey, const struct pm_block *block)
-{
-	if (block->is_intricate)
-		return WALK;
-	if (!pm_ranges_meet(block->samples, survey->times) &&
-	    !pm_ranges_meet(block->others, survey->times) &&
-	    (block->first_change == UINT64_MAX || block->first_change > survey->needs.horizon))
-		return SKIP;
-	return !block->is_mixed && !survey->reading->selection.comms &&
-			       is_within(block->samples, survey->times) &&
-			       is_within(block->others, survey->times)
-		       ? COPY
-		       : WALK;
-}
-
 static bool needs_every_record(const struct pm_survey *survey)
 {
 	bool linked = false;
@@ -295,11 +275,11 @@ static bool needs_every_record(const struct pm_survey *survey)
 }
 
 // The blocks are from first up to end, and the walk's stream has just their records.
-static struct pm_error *treat(struct walk *walk, enum treatment treatment,
+static struct pm_error *treat(struct walk *walk, enum pm_treatment treatment,
 			      const struct pm_block *first, const struct pm_block *end)
 {
 	struct pm_stream *stream = &walk->stream;
-	if (treatment == COPY) {
+	if (treatment == PM_COPY) {
 		for (const struct pm_block *block = first; block < end; block++) {
 			walk->cut->sample_count += block->sample_count;
 			pm_range_join(&walk->cut->kept_times, block->samples);
@@ -314,7 +294,7 @@ static struct pm_error *treat(struct walk *walk, enum treatment treatment,
 					     .place = &walk->place };
 	bool is_cut_short;
 	walk->progress = first->before;
-	return treatment == WALK ? pm_stream_walk(stream, &sink, &is_cut_short) : NULL;
+	return treatment == PM_WALK ? pm_stream_walk(stream, &sink, &is_cut_short) : NULL;
 }
 
 struct pm_error *pm_cut_stream(struct pm_cut *cut, const struct pm_stream *stream,
@@ -336,9 +316,9 @@ struct pm_error *pm_cut_stream(struct pm_cut *cut, const struct pm_stream *strea
 	bool walks_all = needs_every_record(survey);
 	struct pm_error *err = NULL;
 	for (const struct pm_block *next; !err && block < end; block = next) {
-		enum treatment treatment = walks_all ? WALK : treatment_of(survey, block);
+		enum pm_treatment treatment = walks_all ? PM_WALK : pm_treatment_of(survey, block);
 		for (next = block + 1;
-		     next < end && (walks_all || treatment_of(survey, next) == treatment);)
+		     next < end && (walks_all || pm_treatment_of(survey, next) == treatment);)
 			next++;
 		walk.stream.start = block->offset;
 		walk.stream.end = next < end ? next->offset : stream->end;
