@@ -120,6 +120,9 @@ struct pm_read_options {
 
 	// Skip an input that cannot be read, with a warning, rather than fail.
 	bool keep_going;
+	// A store, made if need be, to which every binary and symbol file that is used is copied.
+	// Any machine can then name it in symbol_dirs.
+	const char *archive;
 
 	// Called now and then on the calling thread. total is 0 when the input's size is unknown.
 	void (*progress)(void *context, uint64_t done, uint64_t total);
@@ -160,6 +163,7 @@ struct pm_summary {
 	uint64_t lost;		  // samples and other records that the kernel dropped
 	uint64_t throttled;	  // times that the kernel paused sampling
 	uint64_t inputs, skipped; // read, and left out by keep_going
+	uint64_t archived_files, archived_bytes; // that were new to the store
 };
 
 enum pm_call_graph {

@@ -42,7 +42,8 @@ struct command {
 };
 
 extern const struct command convert_command, info_command, top_command, tree_command, view_command,
-	annotate_command, diff_command, sql_command, slice_command, fdo_command, record_command;
+	annotate_command, diff_command, sql_command, slice_command, fdo_command, record_command,
+	archive_command;
 
 // load.c
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "object/inflate.h"
+#include "object/store.h"
 #include "object/symtab.h"
 
 #include <dwarf.h>
@@ -38,6 +39,8 @@ static void open_binary(struct pm_binary *binary)
 	}
 	PM_AUTO_CLOSE int fd = pm_find_growing_file(binary->finder, image);
 	binary->jitdump = fd < 0 ? NULL : pm_jitdump_open(fd, image->source->monotonic_clock);
+	if (binary->jitdump)
+		pm_store_file(binary->finder, image, fd, PM_STORED_CODE);
 	binary->status = binary->jitdump ? PM_OBJECT_OK : PM_OBJECT_MISSING;
 }
 

@@ -1,6 +1,7 @@
 // Where an image's code may be, and whether a file found there is the recorded one.
 #include "base/file.h"
 #include "object/evidence.h"
+#include "object/store.h"
 
 #include <inttypes.h>
 #include <link.h>
@@ -9,7 +10,8 @@
 
 enum trust {
 	FOUND_BY_US,
-	GIVEN_BY_USER
+	GIVEN_BY_USER,
+	STORED_FOR_IT,
 };
 
 struct search {
@@ -46,6 +48,8 @@ static bool belongs(const struct search *search, int fd, const struct pm_elf *el
 	const struct pm_image *image = search->image;
 	if (image->key.build_id.size)
 		return pm_build_id_equal(&image->key.build_id, &elf->build_id);
+	if (trust == STORED_FOR_IT)
+		return true;
 	if (trust == GIVEN_BY_USER && !is_at_recorded_path(search, &elf->status))
 		return has_code_where_mapped(image, elf);
 	return !image->key.overwritten &&
@@ -84,7 +88,8 @@ static bool take_growing_file(struct search *search, int fd, const char *path, e
 	(void)path;
 	struct stat status;
 	if (fstat(fd, &status) == 0 &&
-	    ((trust == GIVEN_BY_USER && !is_at_recorded_path(search, &status)) ||
+	    (trust == STORED_FOR_IT ||
+	     (trust == GIVEN_BY_USER && !is_at_recorded_path(search, &status)) ||
 	     pm_is_recorded_inode(search->finder, search->image->source, &search->image->inode, fd,
 				  &status)))
 		search->fd = dup(fd);
@@ -98,6 +103,15 @@ static void try_path(struct search *search, enum trust trust, char *path)
 	if (fd >= 0)
 		search->done = search->take(search, fd, path, trust);
 	free(path);
+}
+
+static void try_store(struct search *search)
+{
+	const struct pm_image *image = search->image;
+	if (!image->key.build_id.size)
+		try_path(search, STORED_FOR_IT,
+			 pm_store_find(search->finder, image->key.source, &image->key,
+				       PM_STORED_CODE));
 }
 
 static void try_build_id_tree(struct search *search, const char *root)
@@ -164,6 +178,8 @@ static void try_vdso(struct search *search)
 	const struct pm_image *image = search->image;
 	const struct pm_finder *finder = search->finder;
 	bool running = pm_is_running_kernel(finder, image->source);
+	if (search->done)
+		return;
 	if (strcmp(search->path, "[vdso]") == 0) {
 		PM_CLEANUP(pm_elf_drop) struct pm_elf *own = own_vdso();
 		if (own && (image->key.build_id.size
@@ -220,6 +236,7 @@ struct pm_elf *pm_find_code(struct pm_finder *finder, const struct pm_image *ima
 	*status = PM_OBJECT_MISSING;
 	if (!path)
 		return NULL;
+	try_store(&search);
 	if (image->key.kind == PM_IMAGE_VDSO)
 		try_vdso(&search);
 	else if (image->key.kind == PM_IMAGE_KERNEL)
@@ -233,6 +250,7 @@ struct pm_elf *pm_find_code(struct pm_finder *finder, const struct pm_image *ima
 					     PM_FETCH_CODE));
 	if (search.done || search.mismatch)
 		*status = search.done ? PM_OBJECT_OK : PM_OBJECT_MISMATCH;
+	pm_store_elf(finder, image, search.elf, PM_STORED_CODE);
 	return search.elf;
 }
 
@@ -242,7 +260,9 @@ int pm_find_growing_file(struct pm_finder *finder, const struct pm_image *image)
 	struct search search = {
 		.finder = finder, .image = image, .path = path, .take = take_growing_file, .fd = -1
 	};
-	if (path)
-		try_recorded_path(&search);
+	if (!path)
+		return -1;
+	try_store(&search);
+	try_recorded_path(&search);
 	return search.fd;
 }

@@ -1,6 +1,7 @@
 // Where separate debug files may be. They are known by build id, or by checksum without one.
 #include "base/file.h"
 #include "object/finder.h"
+#include "object/store.h"
 
 #include <libdeflate.h>
 
@@ -93,17 +94,21 @@ static void try_debuglink(struct search *search, const struct pm_image *image,
 	search->by_checksum = !link.overrun;
 	if (link.overrun)
 		return;
+	try_path(search,
+		 pm_store_find(search->finder, image->key.source, &image->key, PM_STORED_DEBUG));
 	try_symbol_dirs(search, name.at, "");
 	try_beside(search, "", code->path, name.at);
 	try_beside(search, search->finder->sysroot, image->key.path, name.at);
 	try_beside(search, "", image->key.path, name.at);
 }
 
-static struct pm_elf *finish(struct search *search)
+static struct pm_elf *finish(struct search *search, const struct pm_image *image)
 {
 	if (!is_done(search))
 		try_path(search, pm_debuginfod_fetch(&search->finder->debuginfod, search->id,
 						     PM_FETCH_DEBUG));
+	pm_store_elf(search->finder, search->id->size ? NULL : image, search->best,
+		     PM_STORED_DEBUG);
 	return search->best;
 }
 
@@ -115,7 +120,7 @@ struct pm_elf *pm_find_debug_file(struct pm_finder *finder, const struct pm_imag
 	try_debuglink(&search, image, code);
 	try_symbol_dirs(&search, image->key.path, ".debug");
 	try_symbol_dirs(&search, image->key.path, "");
-	return finish(&search);
+	return finish(&search, image);
 }
 
 struct pm_elf *pm_find_supplement(struct pm_finder *finder, const struct pm_elf *debug,
@@ -132,5 +137,5 @@ struct pm_elf *pm_find_supplement(struct pm_finder *finder, const struct pm_elf 
 	}
 	try_symbol_dirs(&search, path, "");
 	try_build_id_trees(&search);
-	return finish(&search);
+	return finish(&search, NULL);
 }

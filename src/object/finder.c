@@ -94,6 +94,7 @@ struct pm_error *pm_finder_init(struct pm_finder *finder, struct pm_profile *pro
 		.cache = options->buildid_dir ?: default_cache(profile),
 		.kallsyms = options->kallsyms,
 		.vmlinux = options->vmlinux,
+		.archive = options->archive,
 		.running_kernel = pm_build_id_in_notes("/sys/kernel/notes"),
 	};
 	keep_places(finder, options);
@@ -101,6 +102,11 @@ struct pm_error *pm_finder_init(struct pm_finder *finder, struct pm_profile *pro
 	finder->boot = pm_boot_time();
 	struct pm_error *err =
 		pm_check_folder(options->sysroot) ?: pm_check_folder(options->buildid_dir);
+	if (!err && options->archive) {
+		if (mkdir(options->archive, ACCESSPERMS) != 0 && errno != EEXIST)
+			return pm_error_system(options->archive, "create");
+		err = pm_check_folder(options->archive);
+	}
 	for (const char *const *dir = finder->symbol_dirs; !err && *dir; dir++)
 		err = pm_check_folder(*dir);
 	return err ?: check_file(options->kallsyms) ?: check_file(options->vmlinux);
@@ -110,6 +116,7 @@ void pm_finder_deinit(struct pm_finder *finder)
 {
 	pm_debuginfod_deinit(&finder->debuginfod);
 	pm_table_deinit(&finder->identified);
+	pm_error_destroy(finder->archive_error);
 }
 
 bool pm_is_other_host(const struct pm_finder *finder, const struct pm_source *source)

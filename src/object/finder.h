@@ -23,6 +23,8 @@ struct pm_finder {
 	struct pm_profile *profile;
 	const char *const *symbol_dirs; // never NULL
 	const char *sysroot, *cache, *kallsyms, *vmlinux;
+	const char *archive;		// see store.h
+	struct pm_error *archive_error; // the first; under the profile's lock
 	struct utsname host;
 	struct pm_boot_time boot;
 	struct pm_build_id running_kernel;

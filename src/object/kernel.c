@@ -1,5 +1,8 @@
 #include "object/kernel.h"
 
+#include "base/file.h"
+#include "object/store.h"
+
 #define RUNNING_KALLSYMS "/proc/kallsyms"
 #define PAGE_SIZE 4096
 
@@ -7,14 +10,27 @@ enum origin {
 	GIVEN,
 	IN_RECORDING,
 	SAVED_WITH_RECORDING,
+	STORED_FOR_IMAGE,
+	STORED_FOR_BUILD,
 	CACHED,
 	RUNNING,
 	ORIGIN_COUNT
 };
 
-// Free the result.
+static char *stored_for_build(const struct pm_finder *finder, const struct pm_source *source)
+{
+	for (const char *const *dir = finder->symbol_dirs; *dir; dir++) {
+		char *path = pm_build_id_path(*dir, &source->kernel_build_id, "/kallsyms");
+		if (pm_is_regular_file(path))
+			return path;
+		free(path);
+	}
+	return NULL;
+}
+
+// Free the result. key is NULL before any image is known.
 static char *path_from(const struct pm_finder *finder, const struct pm_source *source,
-		       enum origin origin)
+		       const struct pm_image_key *key, enum origin origin)
 {
 	switch (origin) {
 	case GIVEN:
@@ -24,6 +40,10 @@ static char *path_from(const struct pm_finder *finder, const struct pm_source *s
 	case SAVED_WITH_RECORDING:
 		return *source->directory ? pm_sprintf("%s/kcore_dir/kallsyms", source->directory)
 					  : NULL;
+	case STORED_FOR_IMAGE:
+		return key ? pm_store_find(finder, source, key, PM_STORED_SYMBOLS) : NULL;
+	case STORED_FOR_BUILD:
+		return stored_for_build(finder, source);
 	case CACHED:
 		return pm_build_id_path(finder->cache, &source->kernel_build_id, "/kallsyms");
 	default:
@@ -35,10 +55,11 @@ static char *path_from(const struct pm_finder *finder, const struct pm_source *s
 }
 
 static struct pm_kernel_symbols open_from(struct pm_kernels *kernels,
-					  const struct pm_source *source, enum origin origin)
+					  const struct pm_source *source,
+					  const struct pm_image_key *key, enum origin origin)
 {
 	struct pm_kernel_symbols symbols = { .module = "" };
-	PM_AUTO_FREE char *path = path_from(kernels->finder, source, origin);
+	PM_AUTO_FREE char *path = path_from(kernels->finder, source, key, origin);
 	if (!path)
 		return symbols;
 	symbols.path = pm_intern_bytes(&kernels->finder->profile->strings, path, strlen(path));
@@ -66,7 +87,7 @@ void pm_kernels_read_ahead(struct pm_kernels *kernels, const struct pm_source *s
 		return;
 	for (enum origin origin = GIVEN; origin < ORIGIN_COUNT && !kernels->read_ahead.run;
 	     origin++) {
-		struct pm_kallsyms *kallsyms = open_from(kernels, source, origin).kallsyms;
+		struct pm_kallsyms *kallsyms = open_from(kernels, source, NULL, origin).kallsyms;
 		if (kallsyms) {
 			kernels->read_ahead =
 				(struct pm_job){ .run = read_ahead, .context = kallsyms };
@@ -115,7 +136,7 @@ static bool place_kernel(const struct pm_finder *finder, const struct pm_image *
 	if (anchor && origin == RUNNING && !pm_is_running_kernel(finder, image->source))
 		return !symbols->shift &&
 		       pm_kallsyms_address(symbols->kallsyms, "_etext") == image->text_end;
-	return anchor;
+	return anchor || origin == STORED_FOR_IMAGE;
 }
 
 // "[nf_tables]" or "/lib/modules/.../nf-tables.ko.xz" is nf_tables.
@@ -145,16 +166,19 @@ static bool place_module(const struct pm_finder *finder, const struct pm_image *
 		return pm_build_id_equal(&loaded, &image->key.build_id);
 	}
 	// Nothing but its address says that the module is the same.
-	return !symbols->shift;
+	return !symbols->shift || origin == STORED_FOR_IMAGE;
 }
 
 struct pm_kernel_symbols pm_kernels_find(struct pm_kernels *kernels, const struct pm_image *image)
 {
 	__auto_type place = image->key.kind == PM_IMAGE_KERNEL ? place_kernel : place_module;
 	for (enum origin origin = GIVEN; origin < ORIGIN_COUNT; origin++) {
-		struct pm_kernel_symbols symbols = open_from(kernels, image->source, origin);
-		if (symbols.kallsyms && place(kernels->finder, image, origin, &symbols))
-			return symbols;
+		struct pm_kernel_symbols symbols =
+			open_from(kernels, image->source, &image->key, origin);
+		if (!symbols.kallsyms || !place(kernels->finder, image, origin, &symbols))
+			continue;
+		pm_store_kallsyms(kernels->finder, image, symbols.path, symbols.module);
+		return symbols;
 	}
 	return (struct pm_kernel_symbols){ 0 };
 }

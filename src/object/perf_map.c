@@ -3,13 +3,14 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "object/evidence.h"
+#include "object/store.h"
 
 // A runtime may write its map as it exits, this long after its last sample.
 #define EXIT_NS PM_NS_PER_SECOND
 
 struct search {
 	struct pm_queries *queries;
-	const struct pm_finder *finder;
+	struct pm_finder *finder;
 	int64_t born_unix_ns; // before the process started; 0 if unknown
 	bool stale;
 	const char *used;
@@ -45,6 +46,7 @@ static void try_map(struct search *search, char *path)
 	} else if (pm_read_rest(fd, &map)) {
 		offer_entries(&map, &search->queries->matcher);
 		pm_queries_take_names(search->queries);
+		pm_store_file(search->finder, search->queries->image, fd, PM_STORED_SYMBOLS);
 		search->used = pm_intern(&search->finder->profile->strings, owned);
 	}
 }
@@ -138,11 +140,12 @@ static void try_by_content(struct search *search, const char *folder,
 enum pm_object_status pm_perf_map_answer(struct pm_queries *queries,
 					 struct pm_map_listing listings[2], const char **file)
 {
-	const struct pm_finder *finder = queries->symbolizer->finder;
+	struct pm_finder *finder = queries->symbolizer->finder;
 	const struct pm_image *image = queries->image;
 	if (image->has_successor)
 		return PM_OBJECT_MISMATCH;
 	struct search search = { .queries = queries, .finder = finder };
+	try_map(&search, pm_store_find(finder, image->key.source, &image->key, PM_STORED_SYMBOLS));
 	for (const char *const *dir = finder->symbol_dirs; *dir; dir++)
 		try_map(&search, pm_sprintf("%s/%s", *dir, pm_base_name(image->key.path)));
 

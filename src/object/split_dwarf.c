@@ -1,5 +1,7 @@
 #include "object/split_dwarf.h"
 
+#include "object/store.h"
+
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
@@ -20,17 +22,44 @@ static enum presence look_at(char *path)
 	return !exists ? ABSENT : S_ISREG(status.st_mode) ? REGULAR : SPECIAL;
 }
 
-// libdw starts from the file's real path.
-static enum presence look_beside(const struct pm_elf *elf, const char *folder, const char *name)
+// libdw starts from the file's real path. Free the result.
+static char *path_beside(const struct pm_elf *elf, const char *folder, const char *name)
 {
 	PM_AUTO_FREE char *real = elf->path ? realpath(elf->path, NULL) : NULL;
 	int length = real ? (int)(pm_base_name(real) - real) : 0;
 	if (!name)
-		return real ? look_at(pm_sprintf("%s.dwp", real)) : ABSENT;
+		return real ? pm_sprintf("%s.dwp", real) : NULL;
 	if (name[0] == '/')
-		return look_at(pm_sprintf("%s", name));
-	return look_at(
-		pm_sprintf("%.*s%s/%s", folder[0] == '/' ? 0 : length, real ?: "", folder, name));
+		return pm_sprintf("%s", name);
+	return pm_sprintf("%.*s%s/%s", folder[0] == '/' ? 0 : length, real ?: "", folder, name);
+}
+
+static enum presence look_beside(const struct pm_elf *elf, const char *folder, const char *name)
+{
+	return look_at(path_beside(elf, folder, name));
+}
+
+// libdw takes no other name than the unit's own, so that is changed, in our private mapping.
+static void point_to_store(const struct pm_elf *elf, const char *name)
+{
+	PM_AUTO_FREE char *flat = pm_is_stored(elf) ? pm_sprintf("%s", name) : NULL;
+	if (!flat)
+		return;
+	pm_flatten_name(flat);
+	if (look_beside(elf, ".", flat) == REGULAR)
+		pm_flatten_name((char *)name);
+}
+
+static void archive(const struct pm_queries *queries, const struct pm_elf *elf, const char *folder,
+		    const char *name)
+{
+	struct pm_finder *finder = queries->symbolizer->finder;
+	if (!finder->archive)
+		return;
+	name = look_beside(elf, NULL, NULL) == REGULAR ? NULL : name;
+	PM_AUTO_FREE char *path =
+		path_beside(elf, look_beside(elf, ".", name) == REGULAR ? "." : folder, name);
+	pm_store_split_dwarf(finder, queries->image, elf, path, name);
 }
 
 bool pm_split_dwarf_needs_path(const struct pm_dwarf_file *file)
@@ -38,7 +67,8 @@ bool pm_split_dwarf_needs_path(const struct pm_dwarf_file *file)
 	if (!file->original->path || !pm_elf_debug_section(file->original, "addr"))
 		return false;
 	// In place, libdw inflates all sections again, which only a package makes worth while.
-	return !file->inflated || look_beside(file->original, NULL, NULL) == REGULAR;
+	return !file->inflated || pm_is_stored(file->original) ||
+	       look_beside(file->original, NULL, NULL) == REGULAR;
 }
 
 static void warn_of_missing_part(const struct pm_queries *queries, bool has_package)
@@ -68,12 +98,16 @@ Dwarf_Die *pm_unit_entries(const struct pm_queries *queries, const struct pm_elf
 	if (!name)
 		return unit;
 	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)) ?: ".";
+	point_to_store(elf, name);
 	// libdw would open whatever is there, and wait for ever on a FIFO.
 	enum presence package = look_beside(elf, NULL, NULL);
 	if (package != SPECIAL && look_beside(elf, ".", name) != SPECIAL &&
 	    look_beside(elf, folder, name) != SPECIAL &&
-	    dwarf_cu_info(unit->cu, NULL, NULL, NULL, split, NULL, NULL, NULL) == 0 && split->addr)
+	    dwarf_cu_info(unit->cu, NULL, NULL, NULL, split, NULL, NULL, NULL) == 0 &&
+	    split->addr) {
+		archive(queries, elf, folder, name);
 		return split;
+	}
 	warn_of_missing_part(queries, package == REGULAR);
 	return NULL;
 }

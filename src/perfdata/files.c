@@ -1,5 +1,7 @@
 #include "perfdata/files.h"
 
+#include "object/store.h"
+
 static bool is_anonymous(const struct pm_file_key *key)
 {
 	static const char *const starts[] = { "//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
@@ -65,6 +67,8 @@ static struct pm_image *image_for(struct pm_files *files, struct pm_image_key ke
 {
 	const struct pm_source *source = files->metadata->source;
 	struct pm_inode inode = key.inode;
+	if (!key.build_id.size && key.kind <= PM_IMAGE_VDSO && !key.pid)
+		pm_store_find_id(files->finder, source, &key);
 	if (key.build_id.size)
 		key.inode = (struct pm_inode){ 0 };
 	else if (key.pid != PM_OF_OTHER_HOST)
@@ -112,7 +116,11 @@ static struct pm_image *image_without_id(struct pm_files *files, struct pm_image
 					 int32_t pid)
 {
 	const struct pm_source *source = files->metadata->source;
-	if (!files->joins_inputs || files->metadata->dialect.kind || source->processed)
+	PM_AUTO_FREE char *stored =
+		files->joins_inputs ? pm_store_find(files->finder, source, &key, PM_STORED_CODE)
+				    : NULL;
+	if (!files->joins_inputs || files->metadata->dialect.kind || source->processed || stored ||
+	    pm_store_find_id(files->finder, source, &key))
 		return image_for(files, key, pid);
 	if (!pm_identify_recorded_file(files->finder, source, key.path, &key.inode,
 				       &key.build_id) &&
@@ -151,7 +159,9 @@ struct pm_image *pm_kernel_image(struct pm_files *files, uint32_t file, uint64_t
 	struct pm_source *source = files->metadata->source;
 	const struct pm_file_key *mapped = &files->mapped.at[file].key;
 	struct pm_image_key key = { .path = mapped->path, .source = source };
-	bool has_own_symbols = *source->directory || source->kallsyms;
+	PM_AUTO_FREE char *stored = pm_store_find(files->finder, source, &key, PM_STORED_SYMBOLS);
+	bool has_own_symbols =
+		*source->directory || source->kallsyms || stored || files->finder->archive;
 	if (!pm_is_kernel_path(key.path)) {
 		key.kind = PM_IMAGE_MODULE;
 		key.anchor = start;

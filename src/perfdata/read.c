@@ -110,8 +110,8 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 		.files = { .profile = profile,
 			   .finder = &reading->common->finder,
 			   .metadata = &scan.shared.metadata,
-			   .joins_inputs =
-				   reading->input_count > 1 && profile->layout == PM_BY_OBJECT,
+			   .joins_inputs = reading->input_count > 1 && !reading->options.archive &&
+					   profile->layout == PM_BY_OBJECT,
 			   .keeps_data = reading->options.data_addresses ||
 					 profile->layout != PM_BY_OBJECT },
 		.workers = PM_NEW(struct pm_worker, pm_pool_size(reading->pool)),

@@ -1,5 +1,6 @@
 #include "perfdata/scan.h"
 
+#include "object/store.h"
 #include "perfdata/dialect_changes.h"
 #include "perfdata/simpleperf.h"
 #include "perfdata/slice_mark.h"
@@ -71,6 +72,9 @@ static struct pm_error *note_sample(struct pm_scan *scan, const struct pm_record
 	struct pm_reading *reading = scan->shared.reading;
 	const struct pm_attr *attr = pm_attr_of_sample(&scan->shared.metadata.attrs, record->body);
 	uint64_t position = scan->sample_count++;
+	if (PM_UNLIKELY(!position))
+		reading->source->identity =
+			pm_store_identity(reading->source->hostname, record->body);
 	if (!attr) {
 		scan->losses.of_unknown_events++;
 		return NULL;

@@ -29,6 +29,7 @@ struct pm_source {
 	const char *directory; // of a recording in the directory layout
 	const char *hostname, *kernel_release;
 	struct pm_build_id kernel_build_id;
+	uint64_t identity;     // in a store; 0 if it has none
 	bool processed;	       // by quipper, which put its records in order and joined its maps
 	const char *kallsyms;  // a copy that the input carries, or NULL
 	int64_t saved_unix_ns; // the recording had ended by then; 0 if unknown
