@@ -202,6 +202,14 @@ def test_an_interrupt_ends_the_recording_and_it_is_converted(tmp_path, interrupt
     assert sorted(os.listdir(tmp_path)) == ["a.pb.gz", "perf.data"]
 
 
+def test_a_command_that_cannot_start_leaves_nothing(tmp_path):
+    recorder()
+    (tmp_path / "script").write_text("#!/no/such/interpreter\n")
+    (tmp_path / "script").chmod(0o755)
+    (line,) = perfmill("record", "./script", cwd=tmp_path, status=1).stderr.splitlines()
+    assert "could not be started" in line and os.listdir(tmp_path) == ["script"]
+
+
 def test_wall_shows_where_a_program_slept(tmp_path):
     tracing_recorder()
     perfmill("record", "--wall", "-o", "a.folded", "sleep", "0.2", cwd=tmp_path)

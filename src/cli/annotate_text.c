@@ -14,6 +14,8 @@
 #define MOST_NOTES 4
 #define DEEPEST_INDENT 6
 #define NARROWEST_TEXT 16
+// A narrower terminal gets shares without their weights, to leave room for code.
+#define WIDE_TERMINAL 120
 
 struct printer {
 	const struct pm_annotated_function *function;
@@ -22,7 +24,19 @@ struct printer {
 	size_t room; // left on this row; 0 for any amount
 };
 
-// Prints as much of a row's next piece as fits.
+// Prints a row's next piece, cut in the middle if it does not fit.
+static void put_middle_cut(struct printer *printer, enum style style, const char *text)
+{
+	// One column is held back, so that a full row is not taken for one without a limit.
+	if (printer->room == 1)
+		return;
+	put_style(style);
+	size_t used = put_fitted(stdout, text, printer->room ? printer->room - 1 : 0);
+	printer->room -= printer->room ? used : 0;
+	put_style(PLAIN);
+}
+
+// The same, cut at its end, which suits code.
 PRINTF(3) static void put_piece(struct printer *printer, enum style style, const char *format, ...)
 {
 	char *text;
@@ -32,12 +46,16 @@ PRINTF(3) static void put_piece(struct printer *printer, enum style style, const
 	va_end(arguments);
 	if (length < 0)
 		return;
-	// One column is held back, so that a full row is not taken for one without a limit.
-	if (printer->room != 1) {
-		put_style(style);
-		size_t used = put_fitted(stdout, text, printer->room ? printer->room - 1 : 0);
-		printer->room -= printer->room ? used : 0;
-		put_style(PLAIN);
+	bool is_cut = printer->room && text_width(text) >= printer->room;
+	while (is_cut && length && text_width(text) + 1 >= printer->room) {
+		while ((text[--length] & 0xc0) == 0x80 || (size_t)length > 4 * printer->room)
+			;
+		text[length] = 0;
+	}
+	put_middle_cut(printer, style, text);
+	if (is_cut) {
+		put_middle_cut(printer, DIM, "…");
+		printer->room = 1;
 	}
 	free(text);
 }
@@ -46,9 +64,11 @@ PRINTF(3) static void put_piece(struct printer *printer, enum style style, const
 static void put_function(struct printer *printer, enum style style, const char *before,
 			 const char *name, const char *after)
 {
-	size_t around = strlen(before) + strlen(after) + 1;
+	put_piece(printer, style, "%s", before);
+	size_t around = strlen(after) + 1;
 	char *shorter = printer->room > around ? pm_abbreviate(name, printer->room - around) : NULL;
-	put_piece(printer, style, "%s%s%s", before, shorter ?: name, after);
+	put_middle_cut(printer, style, shorter ?: name);
+	put_piece(printer, style, "%s", after);
 	free(shorter);
 }
 
@@ -144,7 +164,7 @@ static void print_lines(struct printer *printer)
 		if (!line->depth && (!file || strcmp(file, line->file) != 0)) {
 			file = line->file;
 			start_table(printer);
-			put_piece(printer, GREEN, "%s", *file ? file : "(no file)");
+			put_middle_cut(printer, GREEN, *file ? file : "(no file)");
 			putchar('\n');
 		}
 		size_t skipped =
@@ -176,19 +196,24 @@ static bool is_same_place(const struct pm_instruction *a, const struct pm_instru
 	return same;
 }
 
+static void put_frame(struct printer *printer, enum style style, const char *before,
+		      const struct pm_frame *frame)
+{
+	put_piece(printer, style, "%s%s%s%" PRIu32, before, basename(frame->file),
+		  *frame->file ? ":" : "line ", frame->line);
+}
+
 // The source line, and the calls that it was inlined through.
 static void print_place(struct printer *printer, const struct pm_instruction *instruction)
 {
-	const struct pm_frame *frames = instruction->frames;
 	start_row(printer, 0, 0);
-	for (size_t i = 0; i < instruction->frame_count; i++)
-		put_piece(printer, i ? DIM : GREEN, "%s%s%s%" PRIu32, i ? " ← " : "",
-			  basename(frames[i].file), *frames[i].file ? ":" : "line ",
-			  frames[i].line);
-	if (instruction->text && has_room(printer, NARROWEST_TEXT))
+	put_frame(printer, GREEN, "", instruction->frames);
+	if (instruction->text)
 		put_piece(printer, DIM, "  %s", unindented(instruction->text));
 	if (instruction->frame_count > 1 && has_room(printer, NARROWEST_TEXT))
-		put_function(printer, DIM, "  in ", frames->function, "");
+		put_function(printer, DIM, "  in ", instruction->frames->function, "");
+	for (size_t i = 1; i < instruction->frame_count && has_room(printer, NARROWEST_TEXT); i++)
+		put_frame(printer, DIM, " ← ", &instruction->frames[i]);
 	putchar('\n');
 }
 
@@ -280,7 +305,7 @@ static void print_heading(struct printer *printer, int64_t whole)
 	start_plain_row(printer);
 	put_function(printer, BOLD, "", function->name, "");
 	if (*function->object && has_room(printer, NARROWEST_TEXT))
-		put_piece(printer, DIM, "  %s", function->object);
+		put_function(printer, DIM, "  ", function->object, "");
 	putchar('\n');
 	start_plain_row(printer);
 	put_share(printer, "self", function->self, whole);
@@ -301,7 +326,9 @@ static void print_heading(struct printer *printer, int64_t whole)
 void print_annotation(const struct pm_profile *profile, const struct pm_annotation *annotation,
 		      enum annotation_part part, bool whole)
 {
-	const struct figures all = figures_for(annotation->total, annotation->unit);
+	struct figures all = figures_for(annotation->total, annotation->unit);
+	if (terminal_width() && terminal_width() < WIDE_TERMINAL)
+		all.width = 0;
 	put_total(profile, annotation->event, &all);
 	if (annotation->function_count > 1)
 		printf("; %zu functions match", annotation->function_count);

@@ -15,6 +15,8 @@
 #include <unistd.h>
 
 #define RECORDING_ENDING ".data"
+#define DATA_SIZE_WORD 6 // of the file's header
+#define PERF_FAILED 255
 #define NEARLY_FULL (1 << 20)
 // A command line may not have a longer word.
 #define LONGEST_WORD 100000
@@ -89,11 +91,32 @@ static enum exit_status put_in_place(const char *passing, const char *path, bool
 	return rename(passing, path) == 0 ? DONE : refuse(passing, "rename", "use it as it is");
 }
 
-static void report_ending(const char *name, const char *path, struct ending ending)
+static bool is_disk_full(const char *path)
 {
 	struct statvfs disk;
-	if (statvfs(path, &disk) == 0 && disk.f_blocks &&
-	    disk.f_bavail * disk.f_frsize < NEARLY_FULL)
+	return statvfs(path, &disk) == 0 && disk.f_blocks &&
+	       disk.f_bavail * disk.f_frsize < NEARLY_FULL;
+}
+
+// perf's own failure has a status that the command may have too, but leaves the size of the data
+// unset.
+static bool has_failed(const char *path, struct ending ending)
+{
+	uint64_t header[DATA_SIZE_WORD + 1] = { 0 };
+	FILE *file = fopen(path, "re");
+	if (!file)
+		return true;
+	bool is_read = fread(header, sizeof header, 1, file) == 1,
+	     is_folder = ferror(file) && errno == EISDIR;
+	(void)fclose(file);
+	return is_read ? ending.status == PERF_FAILED && !header[DATA_SIZE_WORD] &&
+				 !is_disk_full(path)
+		       : !is_folder;
+}
+
+static void report_ending(const char *name, const char *path, struct ending ending)
+{
+	if (is_disk_full(path))
 		put_line(stderr, "perfmill: warning: %s: its disk is full; free some space", path);
 	else if (ending.signal)
 		put_line(stderr, "perfmill: warning: %s was killed: %s", name,
@@ -112,11 +135,13 @@ static enum exit_status make_recording(const struct plan *plan, const char *path
 	if (!name && !quiet)
 		put_line(stderr, "perfmill: recording; Ctrl-C ends it");
 	struct ending ending = record_by_plan(plan, passing);
-	struct stat status;
-	if (stat(passing, &status) != 0 || !status.st_size) {
+	if (has_failed(passing, ending)) {
 		unlink(passing);
-		put_line(stderr, "perfmill: perf: recorded nothing; %s",
-			 ending.was_interrupted ? "let it run for longer" : "add -v to see why");
+		put_line(
+			stderr, "perfmill: %s: %s", name ?: "perf",
+			ending.was_interrupted
+				? "was interrupted before anything was recorded; let it run for longer"
+				: "could not be started or recorded; add -v to see why");
 		return FAILED;
 	}
 	bool is_asked_for = ending.was_interrupted && (ending.status == SIGNALLED + SIGINT ||
