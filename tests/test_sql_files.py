@@ -117,6 +117,21 @@ def test_databases_merge_with_each_other_and_with_recordings(stored, database):
     assert done.stdout.splitlines()[1] == b"120,80,120"
 
 
+def test_every_command_reads_it(tmp_path):
+    source, options = Input(STORED / "puzzles.data"), ("--symbol-dir", STORED)
+    database = convert(source, tmp_path / "a.db", *options)
+    for name, *arguments in ("tree",), ("annotate", "count_primes"):
+        expected = source.run(name, *arguments, *options).stdout
+        assert database.run(name, *arguments, *options).stdout == expected
+    compared = command.perfmill(
+        "diff", "--base", source.path, "--new", database.path, *options, "--json"
+    )
+    assert {row["change"] for row in json.loads(compared.stdout)["rows"]} == {0}
+    part = Input(tmp_path / "part.db")
+    database.run("slice", "--time", "10%,50%", "-o", part.path)
+    assert part.folded() == source.folded("--time", "10%,50%", *options)
+
+
 def test_intervals_have_their_state_as_a_column(stored, tmp_path):
     database = convert(stored(busy()), tmp_path / "a.db", "--wall")
     query = f"SELECT state, function, sum(duration) FROM intervals WHERE tid = {PID} GROUP BY 1, 2"

@@ -31,6 +31,9 @@ struct pm_result {
 	const struct pm_profile *profile;
 };
 
+// Whether path names a regular file that is a SQLite database, and not compressed.
+bool pm_is_database_file(const char *path);
+
 // Reads only as much of the inputs as the query needs. The options select samples as ever.
 struct pm_error *pm_sql_query(const char *const *paths, size_t count,
 			      const struct pm_read_options *options, const char *query,

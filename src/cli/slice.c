@@ -36,12 +36,28 @@ static void report(const struct request *request, const struct pm_slicer *slicer
 			format_weight((int64_t)summary->bytes, "bytes", size));
 }
 
+// It has no records to copy, so its slice is a database of the selected samples.
+static enum exit_status slice_database(struct request *request)
+{
+	const struct pm_write_options options = { .size = sizeof options, .format = "sqlite" };
+	request->read.timeline = request->read.details = true;
+	OWNED_PROFILE profile = NULL;
+	enum exit_status status =
+		load_profile(request, &profile)
+			?: report_error(pm_profile_write(profile, request->output, &options));
+	if (!status)
+		report_profile(request, profile, false, NULL);
+	return status;
+}
+
 static enum exit_status slice(struct request *request)
 {
 	if (wrong_usage(request)) {
 		put_line(stderr, "perfmill: %s", wrong_usage(request));
 		return WRONG_USAGE;
 	}
+	if (pm_is_database_file(*request->inputs))
+		return slice_database(request);
 	const struct pm_read_options *read = &request->read;
 	const struct pm_slice_options options = { .size = sizeof options,
 						  .time = read->time,

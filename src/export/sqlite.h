@@ -29,13 +29,16 @@ PM_INLINE struct pm_datum pm_unless_unknown(int64_t number)
 	return pm_integer_if(number != -1, (uint64_t)number);
 }
 
-// Where there is only one clock, it also holds for the rows that no one sample made.
+// A row without a serial has no entry, but the clocks of the only input hold for it too.
 PM_INLINE struct pm_ledger_entry pm_sqlite_entry(const struct pm_sqlite_writer *writer,
 						 const struct pm_row *row)
 {
 	const struct pm_ledger *ledger = writer->ledger;
-	return row->key.serial ? ledger->entries.at[row->key.serial]
-			       : (struct pm_ledger_entry){ .clock = ledger->clocks.count == 1 };
+	if (PM_LIKELY(row->key.serial))
+		return ledger->entries.at[row->key.serial];
+	return (struct pm_ledger_entry){
+		.clock = ledger->has_one_input ? pm_ledger_clock(ledger, 0, row->key.time) : 0
+	};
 }
 
 // first is above last if the samples have no time.

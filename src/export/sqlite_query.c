@@ -125,6 +125,12 @@ static int open_database(const char *path)
 	return is_database ? pm_take_fd(&fd) : -1;
 }
 
+bool pm_is_database_file(const char *path)
+{
+	PM_AUTO_CLOSE int fd = open_database(path);
+	return fd >= 0;
+}
+
 static void choose_options(struct pm_read_options *options, uint32_t tables)
 {
 	const uint32_t summaries = 1U << PM_COST_TABLE | 1U << PM_EVENT_TABLE;

@@ -124,6 +124,8 @@ static struct pm_error *read_inputs(struct pm_reading *reading, struct inputs *i
 {
 	struct pm_input_list *list = &inputs->list;
 	reading->input_count = list->inputs.count;
+	if (reading->profile->ledger)
+		reading->profile->ledger->has_one_input = reading->input_count == 1;
 	PM_EACH(file, &list->list_files)
 		pm_push(&reading->profile->inputs, *file);
 	if (inputs->bytes)

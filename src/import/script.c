@@ -3,6 +3,7 @@
 #include "import/script_frames.h"
 #include "import/script_header.h"
 #include "import/script_line.h"
+#include "profile/ledger.h"
 
 #define MODIFIERS "ukhIGHpPSDWeb"
 
@@ -352,6 +353,10 @@ static void describe(struct pm_reading *reading, const struct pm_script_header *
 		summary.duration_ns = 0; // that of the selected samples
 		reading->source->clock_offset_ns =
 			header->clock_offset_ns ?: (int64_t)(end ? end - times.last : 0);
+		if (header->clock_offset_ns && reading->profile->ledger)
+			pm_push(&reading->profile->ledger->clocks,
+				(struct pm_clock){ .to_unix = (uint64_t)header->clock_offset_ns,
+						   .knows_unix = true });
 	} else if (end) {
 		summary.start_unix_ns = (int64_t)(end - summary.duration_ns);
 	}

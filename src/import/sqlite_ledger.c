@@ -48,7 +48,7 @@ static void read_chains(struct pm_sqlite_reader *reader, struct pm_ledger *ledge
 void pm_sqlite_read_ledger(struct pm_sqlite_reader *reader)
 {
 	struct pm_ledger *ledger = reader->reading->profile->ledger;
-	ledger->lists_all |= reader->reading->input_count == 1;
+	ledger->lists_all |= ledger->has_one_input;
 	PM_EACH_ROW(row, reader,
 		    "SELECT process_id, thread_id, thread_name FROM perf_thread ORDER BY id")
 		pm_ledger_list_thread(ledger, (int32_t)pm_column_or_unknown(&row, 0),
@@ -57,7 +57,7 @@ void pm_sqlite_read_ledger(struct pm_sqlite_reader *reader)
 	pm_push(&reader->clocks, 0);
 	PM_EACH_ROW(row, reader, "SELECT id, to_trace, to_unix FROM pm_clock ORDER BY id")
 		if (pm_push(&ledger->clocks,
-			    (struct pm_clock){ pm_column(&row, 1), pm_column(&row, 2),
+			    (struct pm_clock){ 0, pm_column(&row, 1), pm_column(&row, 2),
 					       !pm_column_is_null(&row, 2) }))
 			PM_KEEP(&row, &reader->clocks, (uint32_t)ledger->clocks.count);
 	pm_push(&reader->fields, 0);

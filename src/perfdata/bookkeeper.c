@@ -1,21 +1,11 @@
 #include "perfdata/bookkeeper.h"
 
-#include "base/sort.h"
-
 #include <time.h>
-
-static void add_step(struct pm_book *book, struct pm_ledger *ledger, uint64_t since,
-		     struct pm_clock clock)
-{
-	if (pm_push(&ledger->clocks, clock))
-		pm_push(&book->steps,
-			(struct pm_clock_step){ since, (uint32_t)ledger->clocks.count });
-}
 
 static int by_since(const void *left, const void *right)
 {
-	const struct pm_clock_step *a = left, *b = right;
-	return PM_COMPARE(a->since, b->since) ?: PM_COMPARE(a->clock, b->clock);
+	const struct pm_clock *a = left, *b = right;
+	return PM_COMPARE(a->since, b->since) ?: PM_COMPARE(a->to_trace, b->to_trace) ?: PM_COMPARE(a->to_unix, b->to_unix);
 }
 
 // The trace's clock is boot time. perf's default clock is none that a snapshot has.
@@ -33,16 +23,19 @@ static void add_clocks(struct pm_book *book, struct pm_ledger *ledger,
 		if (own >= PM_CLOCK_IDS || !times[own] || !times[CLOCK_BOOTTIME])
 			continue;
 		struct pm_clock clock = stated;
+		clock.since = times[own];
 		clock.to_trace = times[CLOCK_BOOTTIME] - times[own];
 		if (!stated.knows_unix && times[CLOCK_REALTIME]) {
 			clock.to_unix = times[CLOCK_REALTIME] - times[own];
 			clock.knows_unix = true;
 		}
-		add_step(book, ledger, times[own], clock);
+		pm_push(&ledger->clocks, clock);
 	}
-	if (!book->steps.count)
-		add_step(book, ledger, 0, stated);
-	pm_sort(&book->steps, by_since);
+	size_t count = ledger->clocks.count - book->first_clock;
+	if (count)
+		qsort(ledger->clocks.at + book->first_clock, count, sizeof stated, by_since);
+	else
+		pm_push(&ledger->clocks, stated);
 }
 
 struct pm_error *pm_book_prepare(struct pm_book *book, struct pm_profile *profile,
@@ -55,6 +48,7 @@ struct pm_error *pm_book_prepare(struct pm_book *book, struct pm_profile *profil
 	if (!book->first_serial) {
 		book->first_serial = ledger->entries.count;
 		ledger->lists_all |= metadata->dialect.kind == PM_DIALECT_HIPERF;
+		book->first_clock = ledger->clocks.count;
 		add_clocks(book, ledger, metadata);
 	}
 	if (decodes_fields)
@@ -65,7 +59,7 @@ struct pm_error *pm_book_prepare(struct pm_book *book, struct pm_profile *profil
 
 void pm_book_deinit(struct pm_book *book)
 {
-	free(book->steps.at);
+
 	pm_tracepoints_deinit(&book->tracepoints);
 }
 
@@ -88,13 +82,13 @@ void pm_bookkeeper_enter(struct pm_bookkeeper *keeper, const struct pm_book *boo
 			 const struct pm_sample_record *sample, uint64_t position)
 {
 	struct pm_ledger *ledger = profile->ledger;
-	size_t steps = pm_count_up_to(&book->steps, since, sample->time);
+
 	keeper->fields.count = 0;
 	pm_tracepoints_decode(&book->tracepoints, sample, &keeper->fields);
 	ledger->entries.at[book->first_serial + position] = (struct pm_ledger_entry){
 		.addresses = enter_addresses(&keeper->runs, profile, builder),
 		.fields = pm_ledger_blob(ledger, keeper->fields.at, keeper->fields.count),
-		.clock = book->steps.at[steps ? steps - 1 : 0].clock,
+		.clock = pm_ledger_clock(ledger, book->first_clock, sample->time),
 	};
 }
 

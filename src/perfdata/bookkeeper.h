@@ -6,16 +6,9 @@
 #include "perfdata/tracepoints.h"
 #include "profile/ledger.h"
 
-// From a moment on the samples' clock, that clock of the ledger holds.
-struct pm_clock_step {
-	uint64_t since;
-	uint32_t clock; // as in an entry
-};
-
 // What the workers share. All zeros is ready for use.
 struct pm_book {
-	size_t first_serial;
-	PM_VECTOR(struct pm_clock_step) steps;
+	size_t first_serial, first_clock;
 	struct pm_tracepoints tracepoints;
 };
 

@@ -6,6 +6,7 @@
 #ifndef PM_PROFILE_LEDGER_H
 #define PM_PROFILE_LEDGER_H
 
+#include "base/sort.h"
 #include "profile/profile.h"
 
 // Frames in a row that lie in one image, each at its offset plus shift.
@@ -35,6 +36,7 @@ struct pm_ledger_entry {
 
 // What to add to a sample's time.
 struct pm_clock {
+	uint64_t since; // the time from which on it holds
 	uint64_t to_trace;
 	uint64_t to_unix;
 	bool knows_unix;
@@ -70,7 +72,7 @@ struct pm_given_symbol {
 struct pm_ledger {
 	struct pm_strings blobs;
 	PM_VECTOR(struct pm_ledger_entry) entries; // by a row's serial
-	PM_VECTOR(struct pm_clock) clocks;
+	PM_VECTOR(struct pm_clock) clocks;	   // by input, then since
 	PM_TABLE(struct pm_listed_thread) threads;
 	PM_VECTOR(struct pm_listed_symbol) symbols; // by file, then start
 	PM_TABLE(struct pm_given_symbol) given_symbols;
@@ -78,6 +80,7 @@ struct pm_ledger {
 	bool lists_all;	  // unlisted threads and nameless files are to have no row, as for HiPerf
 	bool is_narrowed; // by a selection
 	bool hides_frames;
+	bool has_one_input;
 };
 
 struct pm_ledger *pm_ledger_create(void);
@@ -90,6 +93,17 @@ struct pm_error *pm_ledger_extend(struct pm_ledger *ledger, const char *input, s
 uint32_t pm_ledger_next_file(const struct pm_ledger *ledger);
 // Keeps a thread's first name.
 void pm_ledger_list_thread(struct pm_ledger *ledger, int32_t pid, int32_t tid, const char *name);
+
+// As in an entry: the clock for a time, among those from position first on.
+static inline uint32_t pm_ledger_clock(const struct pm_ledger *ledger, size_t first, uint64_t time)
+{
+	size_t count = ledger->clocks.count - first;
+	if (count <= 1)
+		return count ? (uint32_t)first + 1 : 0;
+	size_t earlier = pm_count_below(&ledger->clocks.at[first].since, count,
+					sizeof(struct pm_clock), time + (time < UINT64_MAX));
+	return (uint32_t)(first + PM_MAX(earlier, 1));
+}
 
 // Returns the id of their blob.
 uint32_t pm_ledger_store_runs(struct pm_ledger *ledger, struct pm_address_runs *runs);
