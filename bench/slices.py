@@ -1,6 +1,7 @@
 """Times perfmill slice against cp: python3 -m bench.slices
 
 Prints a Markdown table, and exits with 1 if a slice costs too much time or memory.
+The recordings and $TMPDIR should be on a file system where cp copies and does not share blocks.
 """
 
 import re
@@ -47,7 +48,7 @@ def main() -> int:
         say(f"timing {name}")
         with tempfile.TemporaryDirectory() as folder:
             out = Path(folder) / "out.data"
-            copy = _writer("cp", out, "cp", "--reflink=never")
+            copy = _writer("cp", out, "cp")
             slices = [
                 _writer(f"--time {at}", out, PERFMILL, "slice", "--time", at) for at in RANGES
             ]
