@@ -61,7 +61,8 @@ static void add_range(struct writer *writer, const struct pm_trace *trace)
 		return;
 	bool from_outside = trace->key.from == PM_UNSEEN
 				    ? !pm_table_find(&writer->jump_targets, trace->key.to)
-				    : function_at(writer, trace->key.from) != function;
+				    : trace->key.from == PM_OUTSIDE ||
+					      function_at(writer, trace->key.from) != function;
 	pm_push(&writer->ranges[from_outside], range);
 	if (function)
 		note_function(writer, function);

@@ -15,6 +15,10 @@ KEPT unsigned often(unsigned value) // often
 	return value * 3 + sink;
 }
 
+#ifdef WITH_ALIAS
+unsigned twin(unsigned value) __attribute__((alias("often")));
+#endif
+
 KEPT unsigned seldom(unsigned value)
 {
 	return value / (sink | 3);

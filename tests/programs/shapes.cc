@@ -7,7 +7,7 @@ struct Shape {
 };
 
 struct Square : Shape {
-	explicit Square(int length);
+	__attribute__((noinline)) explicit Square(int length);
 	int area() const override;
 	int side;
 };
@@ -16,7 +16,7 @@ struct Line : Shape {
 	int area() const override;
 };
 
-__attribute__((noinline)) Square::Square(int length) : side(length % 11)
+Square::Square(int length) : side(length % 11)
 {
 }
 

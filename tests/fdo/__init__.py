@@ -1,0 +1,1 @@
+"""Tests of perfmill fdo and of the drop-ins for AutoFDO."""
