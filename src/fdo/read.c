@@ -26,6 +26,9 @@ static void take_sample(void *context, const struct pm_sample_record *sample,
 static struct pm_error *read_other(void *context, struct pm_input *input, const char *format)
 {
 	struct reader *reader = context;
+	if (!input->start.count)
+		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: is empty; record it again",
+				    input->name);
 	if (!pm_is_count_file(pm_cursor(input->start.at, input->start.count, false)))
 		return pm_error_new(PM_ERROR_UNSUPPORTED,
 				    "%s: is %s%s; give perf.data, or the output of perfmill fdo -f "

@@ -103,6 +103,7 @@ def test_sums_do_not_wrap():
         ("0\n1\n1:-3\n0\n", "line 3"),
         ("0\n0\n0\n", "has no samples"),
         ("main;work 5\n", "is folded"),
+        ("", "is empty"),
         ("<html>\n", "is not a recording or a count file"),
     ],
 )
