@@ -87,6 +87,8 @@ install(TARGETS ${drop_ins} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/perfmill/com
 add_executable(example-top examples/top.c)
 target_link_libraries(example-top PRIVATE perfmill_shared)
 
+add_subdirectory(fleet EXCLUDE_FROM_ALL)
+
 if(PERFMILL_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,185 @@
+"""What the executors do. All that concerns profiles is perfmill's work; this moves files."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterable, Iterator, NamedTuple
+
+from pyspark import SparkFiles
+
+PROFILE = "profile.pb.gz"
+COUNTS = "counts"
+_ROWS_AT_ONCE = 1 << 20  # bytes
+# perfmill knows inputs only by these names, so no name can pass for an option or a list, and its
+# messages leave no doubt which one they mean.
+_ALIAS = re.compile(r"input-\d{9}")
+
+
+class Refusal(Exception):
+    """The user has something to mend. The message reads "file: cause; remedy"."""
+
+    def __str__(self) -> str:
+        return f"refused {json.dumps(self.args[0])}"
+
+    @staticmethod
+    def within(trace: str) -> "Refusal | None":
+        """Spark hands on an executor's exception only as text."""
+        found = re.search(r'Refusal: refused (".*")$', trace, re.MULTILINE)
+        return Refusal(json.loads(found[1])) if found else None
+
+
+@dataclass(frozen=True)
+class Settings:
+    keep_going: bool
+    threads: int
+    selection: list[str]  # options for every run on recordings
+    symbols: list[str]  # and for those that build stacks
+    shipped_stores: list[str]
+
+
+class Fetched(NamedTuple):
+    name: str
+    path: str | None
+    problem: str | None
+
+
+class Part(NamedTuple):
+    """Some batches' share of an output file."""
+
+    file: str
+    number: int  # in the order of the inputs
+    content: bytes
+
+
+class Rows(NamedTuple):
+    """Whole lines of perfmill's jsonl, and the names that the aliases in them stand for."""
+
+    lines: str
+    names: dict[str, str]
+
+
+class Note(NamedTuple):
+    message: str
+    skipped: str | None = None  # the recording's name
+
+
+def _scratch() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(dir=os.environ["SPARK_LOCAL_DIRS"].split(",")[0])
+
+
+def _alias(number: int) -> str:
+    return f"input-{number:09}"
+
+
+def _perfmill(settings: Settings, folder: Path, *arguments: str) -> list[str]:
+    """Runs it in folder, and returns its warnings."""
+    done = subprocess.run(
+        [SparkFiles.get("perfmill"), *arguments, "--quiet", f"--threads={settings.threads}"],
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if done.returncode < 0:
+        raise RuntimeError(f"perfmill was ended by signal {-done.returncode}\n{done.stderr}")
+    lines = [line.removeprefix("perfmill: ") for line in done.stderr.split("\n") if line]
+    if done.returncode:
+        raise Refusal(lines[-1])
+    return [line.removeprefix("warning: ") for line in lines]
+
+
+class _Batch:
+    """Recordings that one perfmill reads together, so that they share the work on each binary."""
+
+    def __init__(self, settings: Settings, folder: Path, recordings: Iterable[Fetched]) -> None:
+        self.settings, self.folder = settings, folder
+        self.names: dict[str, str] = {}
+        self.usable: set[str] = set()
+        self.notes: list[Note] = []
+        for number, recording in enumerate(recordings):
+            alias = _alias(number)
+            self.names[alias] = recording.name
+            if recording.path:
+                (folder / alias).symlink_to(recording.path)
+                self.usable.add(alias)
+            else:
+                self._skip(f"{alias}: {recording.problem}")
+
+    def _spelled_out(self, message: str) -> str:
+        return _ALIAS.sub(lambda alias: self.names.get(alias[0], alias[0]), message)
+
+    def _skip(self, message: str) -> None:
+        alias = _ALIAS.match(message)
+        if not alias or not self.settings.keep_going:
+            raise Refusal(self._spelled_out(message))
+        self.usable.discard(alias[0])
+        self.notes.append(Note(self._spelled_out(message), self.names[alias[0]]))
+
+    def _run(self, command: str, *options: str) -> list[str]:
+        (self.folder / "list").write_text("\n".join(self.usable))
+        options = (*options, *self.settings.selection)
+        return _perfmill(self.settings, self.folder, command, "@list", *options)
+
+    def _convert(self, *options: str) -> list[str]:
+        stores = (f"--symbol-dir={SparkFiles.get(name)}" for name in self.settings.shipped_stores)
+        return self._run("convert", *options, *self.settings.symbols, *stores)
+
+    def write_profile(self) -> None:
+        """This also settles which recordings are usable, so that all outputs have the same."""
+        while self.usable:
+            try:
+                warnings = self._convert("-o", PROFILE, *["--keep-going"] * self.settings.keep_going)
+            except Refusal as refusal:
+                self._skip(refusal.args[0])  # perfmill fails if it has nothing left
+                continue
+            for warning in warnings:
+                if warning.startswith("skipped "):
+                    self._skip(warning.removeprefix("skipped "))
+                else:
+                    self.notes.append(Note(self._spelled_out(warning)))
+            return
+
+    def write_the_rest(self, table: str) -> None:
+        try:
+            warnings = self._run("fdo", "--by-build-id", "-o", COUNTS)
+            self._convert("-f", "jsonl", "-o", table)
+        except Refusal as refusal:
+            raise Refusal(self._spelled_out(refusal.args[0])) from None
+        notes = (Note(self._spelled_out(warning)) for warning in warnings)
+        self.notes += (note for note in notes if note not in self.notes)
+
+
+def convert(
+    settings: Settings, number: int, recordings: Iterable[Fetched]
+) -> Iterator[Part | Rows | Note]:
+    """Has no effect but its result, so Spark may run it any number of times."""
+    with _scratch() as scratch:
+        folder = Path(scratch)
+        batch = _Batch(settings, folder, recordings)
+        batch.write_profile()
+        if batch.usable:
+            batch.write_the_rest("table")
+            for path in (folder / PROFILE, *(folder / COUNTS).iterdir()):
+                yield Part(str(path.relative_to(folder)), number, path.read_bytes())
+            with open(folder / "table", "rb") as table:
+                while lines := table.read(_ROWS_AT_ONCE) + table.readline():
+                    yield Rows(lines[:-1].decode(), batch.names)
+        yield from batch.notes
+
+
+def merge(settings: Settings, file: str, number: int, parts: Iterable[Part]) -> Part:
+    with _scratch() as scratch:
+        folder = Path(scratch)
+        for part in parts:
+            (folder / _alias(part.number)).write_bytes(part.content)
+        command, merged = "convert" if file == PROFILE else "fdo", Path(file).name
+        try:
+            _perfmill(settings, folder, command, *os.listdir(folder), "-o", merged)
+        except Refusal as refusal:
+            raise Refusal(_ALIAS.sub(f"a part of {file}", refusal.args[0])) from None
+        return Part(file, number, (folder / merged).read_bytes())
