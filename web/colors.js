@@ -59,7 +59,7 @@ function colorOf(fn) {
 /** @param {number} change from -1, all gone, to 1, all new */
 function changeColor(change) {
 	const strength = Math.round(16 * Math.abs(change) ** 0.7) / 16;
-	return tint(change > 0 ? GROWTH_HUE : SAVING_HUE, 1.9 * strength);
+	return tint(change > 0 ? GROWTH_HUE : SAVING_HUE, 1.7 * strength);
 }
 
 /** Those of the timeline, by a stack's category. */
@@ -71,10 +71,10 @@ function categoryColors() {
 
 /** @param {number} heat from 0 to 1 */
 function heatColor(heat) {
-const step = Math.round(heat ** 1.4 * 32) / 32;
-return isDark()
-? `oklch(${0.28 + 0.42 * step} ${0.03 + 0.1 * step} ${275 - 25 * step})`
-: `oklch(${0.95 - 0.37 * step} ${0.025 + 0.135 * step} ${215 + 40 * step})`;
+	const step = Math.round(heat ** 1.4 * 32) / 32;
+	return isDark()
+		? `oklch(${0.28 + 0.42 * step} ${0.03 + 0.1 * step} ${275 - 25 * step})`
+		: `oklch(${0.95 - 0.37 * step} ${0.025 + 0.135 * step} ${215 + 40 * step})`;
 }
 
 /** @param {string} color */

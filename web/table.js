@@ -28,7 +28,15 @@ class TableView {
 	element = byId("functions");
 	list = new RowList(this.element);
 	/** @type {(key: string, reversed: boolean, ...inputs: unknown[]) => FunctionFigures[]} */
-	sorted = memo((key, reversed) => sortFunctions(matchingFunctions(), key, reversed));
+	sorted = memo((key, reversed) => {
+		const rows = matchingFunctions().filter(
+			({ fn }) => profile.facts.functions.kind[fn] !== THREAD,
+		);
+		return sortFunctions(rows, key, reversed);
+	});
+
+	/** @type {(selected: number | undefined) => void} */
+	scrollFor = memo(() => this.list.scrollTo(this.list.source?.cursor ?? -1));
 
 	render() {
 		const columns = figureColumns("self");
@@ -68,5 +76,6 @@ class TableView {
 			},
 			select: (index) => update({ function: functionKey(rows[index].fn) }, "detail"),
 		});
+		this.scrollFor(selected);
 	}
 }
