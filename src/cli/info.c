@@ -124,7 +124,7 @@ static void print_summary(const struct pm_summary *summary)
 	    strftime(text, sizeof text, "%F %T UTC", &calendar))
 		print_field("started", text);
 	put_line(stdout, "%-9s %s, from %.6f to %.6f", "duration",
-		 format_weight((int64_t)summary->duration_ns, "nanoseconds", text),
+		 pm_weight_text((int64_t)summary->duration_ns, "nanoseconds", text),
 		 (double)(summary->first_sample_ns - summary->first_sample_ns % 1000) / 1e9,
 		 (double)(summary->last_sample_ns - summary->last_sample_ns % 1000) / 1e9);
 	put_line(stdout, "%-9s %" PRIu64 " threads in %" PRIu64 " processes", "sampled",
@@ -139,7 +139,7 @@ static void print_text(const struct pm_profile *profile)
 	const struct pm_event *event;
 	for (size_t i = 0; (event = pm_profile_event(profile, i)); i++)
 		put_line(stdout, "%10" PRId64 "  %14s  %-6s  %s", event->samples,
-			 format_weight(event->period, event->unit, text),
+			 pm_weight_text(event->period, event->unit, text),
 			 call_graphs[event->call_graph], event->name);
 	printf("\n%10s  %-13s  %-12s  %s\n", "samples", "status", "build id", "object");
 	const struct pm_object *object;

@@ -28,12 +28,13 @@ static void report(const struct request *request, const struct pm_slicer *slicer
 	const struct pm_slice_summary *summary = pm_slicer_summary(slicer);
 	char duration[32], size[32];
 	if (!request->quiet)
-		put_line(
-			stderr, "perfmill: kept %" PRIu64 " of %" PRIu64 " samples, over %s, in %s",
-			summary->samples, summary->input_samples,
-			format_weight((int64_t)(summary->last_sample_ns - summary->first_sample_ns),
-				      "nanoseconds", duration),
-			format_weight((int64_t)summary->bytes, "bytes", size));
+		put_line(stderr,
+			 "perfmill: kept %" PRIu64 " of %" PRIu64 " samples, over %s, in %s",
+			 summary->samples, summary->input_samples,
+			 pm_weight_text(
+				 (int64_t)(summary->last_sample_ns - summary->first_sample_ns),
+				 "nanoseconds", duration),
+			 pm_weight_text((int64_t)summary->bytes, "bytes", size));
 }
 
 // It has no records to copy, so its slice is a database of the selected samples.

@@ -32,7 +32,6 @@ enum style {
 // For what follows on standard output. Does nothing in a pipe or under NO_COLOR.
 void put_style(enum style style);
 
-#define format_weight pm_weight_text
 // Never 0.0 or 100.0 unless it is exactly that.
 double percent(int64_t part, int64_t whole);
 // "12.5%" or "<0.1%", which may be in text.

@@ -121,7 +121,7 @@ static void draw_exactly(const struct viewer *viewer, struct pen *pen, const cha
 	char text[PM_WEIGHT_TEXT_SIZE];
 	int64_t whole = viewer->figures.whole;
 	draw_in(pen, INK_FAINT, heading);
-	draw_format(pen, " %s %.3f%%  ", format_weight(weight, viewer->figures.unit, text),
+	draw_format(pen, " %s %.3f%%  ", pm_weight_text(weight, viewer->figures.unit, text),
 		    whole && weight ? 100.0 * (double)weight / (double)whole : 0);
 }
 

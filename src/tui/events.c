@@ -10,7 +10,8 @@ static void show(struct screen *screen)
 	for (size_t i = 0; (event = pm_profile_event(viewer->profile, i)); i++) {
 		char text[PM_WEIGHT_TEXT_SIZE];
 		struct line *line = add_line(page, "%s", event->name);
-		line->label = formatted(" %14s  ", format_weight(event->period, event->unit, text));
+		line->label =
+			formatted(" %14s  ", pm_weight_text(event->period, event->unit, text));
 		line->item = event;
 		if (event == viewer->scope.event)
 			jump_in_list(&page->list, i);

@@ -72,7 +72,7 @@ static void draw_weight(const struct figures *figures, struct pen *pen, int64_t 
 	char text[PM_WEIGHT_TEXT_SIZE];
 	if (layout_for(pen)->has_weights)
 		draw_number(pen, INK_PLAIN, weight_width(figures),
-			    weight ? format_weight(weight, figures->unit, text) : "");
+			    weight ? pm_weight_text(weight, figures->unit, text) : "");
 	if (with_share)
 		draw_number(pen, ink_of_weight(weight, figures->whole), SHARE_WIDTH,
 			    weight && figures->whole ? format_share(weight, figures->whole, text)
