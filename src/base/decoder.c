@@ -1,24 +1,55 @@
 #include "base/decoder.h"
 
 #define ZLIB_CONST
+#include <libdeflate.h>
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
 
 #define GZIP_ONLY (16 + MAX_WBITS)
+#define MOST_AT_ONCE (8 * PM_MIB)
 #define XZ_MEMORY_LIMIT (256 * PM_MIB)
 
 struct pm_decoder {
 	enum pm_decoded (*decode)(struct pm_decoder *, struct pm_cursor *, struct pm_buffer *);
 	z_stream gzip;
+	uint8_t *member;	 // inflated at once, or NULL
+	struct pm_cursor unread; // of that
 	ZSTD_DCtx *zstd;
 	lzma_stream xz;
 };
+
+// libdeflate is three times as fast as zlib, but needs all of a member, which ends with its size.
+static void inflate_at_once(struct pm_decoder *decoder, struct pm_cursor *in)
+{
+	size_t given = pm_left(in), used;
+	size_t size = given < sizeof(uint32_t)
+			      ? 0
+			      : pm_load_u32(in->end - sizeof(uint32_t), BYTE_ORDER == BIG_ENDIAN);
+	if (!size || size > MOST_AT_ONCE || !(decoder->member = pm_alloc_raw(size, 1)))
+		return;
+	struct libdeflate_decompressor *inflater = pm_allocated(libdeflate_alloc_decompressor());
+	if (inflater &&
+	    libdeflate_gzip_decompress_ex(inflater, in->at, given, decoder->member, size, &used,
+					  &size) == LIBDEFLATE_SUCCESS &&
+	    size) {
+		in->at += used;
+		decoder->unread = pm_cursor(decoder->member, size, false);
+	}
+	libdeflate_free_decompressor(inflater);
+}
 
 static enum pm_decoded decode_gzip(struct pm_decoder *decoder, struct pm_cursor *in,
 				   struct pm_buffer *out)
 {
 	z_stream *stream = &decoder->gzip;
+	if (!decoder->member && !stream->total_in)
+		inflate_at_once(decoder, in);
+	if (pm_left(&decoder->unread)) {
+		size_t size = PM_MIN(pm_left(&decoder->unread), out->capacity - out->count);
+		pm_append(out, pm_take(&decoder->unread, size, 1), size);
+		return pm_left(&decoder->unread) ? PM_DECODED_PART : PM_DECODED_WHOLE;
+	}
 	stream->next_in = in->at;
 	stream->avail_in = (uInt)pm_left(in);
 	stream->next_out = out->at + out->count;
@@ -94,6 +125,7 @@ void pm_decoder_destroy(struct pm_decoder *decoder)
 	if (!decoder)
 		return;
 	inflateEnd(&decoder->gzip);
+	free(decoder->member);
 	ZSTD_freeDCtx(decoder->zstd);
 	lzma_end(&decoder->xz);
 	free(decoder);

@@ -148,11 +148,12 @@ struct pm_error *pm_input_peek(struct pm_input *input, struct pm_cursor *start)
 {
 	struct pm_error *err = read_start(input, start);
 	struct pm_decoder *decoder = err ? NULL : pm_decoder_create(*start);
-	struct pm_compressed *compressed = decoder ? PM_NEW(struct pm_compressed, 1) : NULL;
+	struct pm_compressed *compressed = decoder ? pm_alloc_raw(1, sizeof *compressed) : NULL;
 	if (!compressed) {
 		pm_decoder_destroy(decoder);
 		return pm_error_settle(err);
 	}
+	memset(compressed, 0, offsetof(struct pm_compressed, bytes));
 	compressed->input = *input;
 	compressed->decoder = decoder;
 	*input = (struct pm_input){

@@ -159,6 +159,7 @@ bool pm_identify_recorded_file(struct pm_finder *finder, const struct pm_source 
 	if (fd < 0 || !pm_is_recorded_inode(finder, source, inode, fd, &status) ||
 	    pm_changed_since_recording(finder, source, inode, fd))
 		return false;
+	pthread_mutex_lock(&finder->identified_lock);
 	size_t known = finder->identified.count;
 	struct pm_identified_file *file = pm_table_get(
 		&finder->identified, (struct pm_file_id){ status.st_dev, status.st_ino });
@@ -168,5 +169,6 @@ bool pm_identify_recorded_file(struct pm_finder *finder, const struct pm_source 
 		file->id = elf->build_id;
 	if (file)
 		*id = file->id;
+	pthread_mutex_unlock(&finder->identified_lock);
 	return true;
 }

@@ -18,7 +18,7 @@ bool pm_changed_since_recording(const struct pm_finder *finder, const struct pm_
 				const struct pm_inode *inode, int fd);
 
 // Whether the file at path is the recorded inode, unchanged since. If so, stores its id, which may
-// be empty. One thread at a time may call this.
+// be empty.
 bool pm_identify_recorded_file(struct pm_finder *finder, const struct pm_source *source,
 			       const char *path, const struct pm_inode *inode,
 			       struct pm_build_id *id);

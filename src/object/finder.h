@@ -29,6 +29,7 @@ struct pm_finder {
 	struct pm_boot_time boot;
 	struct pm_build_id running_kernel;
 	struct pm_debuginfod debuginfod;
+	pthread_mutex_t identified_lock;
 	PM_TABLE(struct pm_identified_file) identified;
 };
 

@@ -112,21 +112,37 @@ static struct pm_build_id examine(const struct pm_files *files, struct pm_mapped
 }
 
 // perf lists no id for a file without samples of its own, so each input would have an image of it.
-static struct pm_image *image_without_id(struct pm_files *files, struct pm_image_key key,
-					 int32_t pid)
+static void share_without_id(struct pm_files *files, struct pm_image_key *key)
 {
 	const struct pm_source *source = files->metadata->source;
-	PM_AUTO_FREE char *stored =
-		files->joins_inputs ? pm_store_find(files->finder, source, &key, PM_STORED_CODE)
-				    : NULL;
-	if (!files->joins_inputs || files->metadata->dialect.kind || source->processed || stored ||
-	    pm_store_find_id(files->finder, source, &key))
-		return image_for(files, key, pid);
-	if (!pm_identify_recorded_file(files->finder, source, key.path, &key.inode,
-				       &key.build_id) &&
+	PM_AUTO_FREE char *stored = pm_store_find(files->finder, source, key, PM_STORED_CODE);
+	if (files->metadata->dialect.kind || source->processed || stored ||
+	    pm_store_find_id(files->finder, source, key))
+		return;
+	if (!pm_identify_recorded_file(files->finder, source, key->path, &key->inode,
+				       &key->build_id) &&
 	    pm_is_other_host(files->finder, source))
-		key = (struct pm_image_key){ .path = key.path, .pid = PM_OF_OTHER_HOST };
-	return image_for(files, key, pid);
+		*key = (struct pm_image_key){ .path = key->path, .pid = PM_OF_OTHER_HOST };
+}
+
+static struct pm_image_key latest_key(struct pm_files *files, struct pm_mapped_file *mapped)
+{
+	struct pm_image_key *key = &mapped->latest;
+	if (key->path)
+		return *key;
+	*key = (struct pm_image_key){ .path = mapped->key.path, .inode = mapped->key.inode };
+	if (pm_is_jitdump_path(key->path))
+		key->kind = PM_IMAGE_JITDUMP;
+	else if (!(key->build_id = examine(files, mapped)).size && files->joins_inputs)
+		share_without_id(files, key);
+	return *key;
+}
+
+void pm_files_examine(struct pm_files *files)
+{
+	PM_EACH(mapped, &files->mapped)
+		if (!mapped->anonymous && mapped->key.inode.number)
+			latest_key(files, mapped);
 }
 
 struct pm_image *pm_file_image(struct pm_files *files, uint32_t file, int32_t pid, uint64_t end,
@@ -137,14 +153,7 @@ struct pm_image *pm_file_image(struct pm_files *files, uint32_t file, int32_t pi
 	if (!mapped->image) {
 		if (strcmp(key.path, "[vdso]") == 0)
 			return vdso_image(files, &mapped->key, pid, end);
-		struct pm_image_key latest = key;
-		if (pm_is_jitdump_path(key.path))
-			latest.kind = PM_IMAGE_JITDUMP;
-		else
-			latest.build_id = examine(files, mapped);
-		mapped->image = latest.kind == PM_IMAGE_FILE && !latest.build_id.size
-					? image_without_id(files, latest, pid)
-					: image_for(files, latest, pid);
+		mapped->image = image_for(files, latest_key(files, mapped), pid);
 	}
 	key.overwritten =
 		mapped->written_ns && time &&
@@ -174,6 +183,10 @@ struct pm_image *pm_kernel_image(struct pm_files *files, uint32_t file, uint64_t
 	key.kind = PM_IMAGE_KERNEL;
 	key.path = pm_intern(strings, PM_KERNEL_PATH);
 	key.anchor = offset;
+	// A pipe lists no ids.
+	if (files->joins_inputs && !has_own_symbols && !source->kernel_build_id.size &&
+	    pm_is_running_kernel(files->finder, source))
+		source->kernel_build_id = files->finder->running_kernel;
 	key.build_id = source->kernel_build_id;
 	if (key.build_id.size)
 		key.source = NULL;

@@ -15,8 +15,9 @@ struct pm_file_key {
 struct pm_mapped_file {
 	struct pm_file_key key;
 	bool anonymous;
-	struct pm_image *image; // once a process has mapped it as code
-	int64_t written_ns;	// see struct pm_listed_file
+	struct pm_image_key latest; // of what it held last; no path until it has been examined
+	struct pm_image *image;	    // once a process has mapped it as code
+	int64_t written_ns;	    // see struct pm_listed_file
 };
 
 struct pm_path_key {
@@ -36,15 +37,16 @@ struct pm_files {
 	struct pm_profile *profile;
 	struct pm_finder *finder;
 	const struct pm_metadata *metadata;
-	bool keeps_data;
-	bool joins_inputs; // there are several, which should share images where they can //
-			   // mappings that hold no code have images too
+	bool keeps_data;   // mappings that hold no code have images too
+	bool joins_inputs; // there are several, which should share images where they can
 	PM_TABLE(struct pm_mapped_file) mapped;
 	PM_TABLE(struct pm_path_holder) holders;
 };
 
 // Returns the file's place in files->mapped.
 uint32_t pm_files_note(struct pm_files *files, const struct pm_file_key *key, uint64_t moment);
+// Looks at the files on disk now, as that is slow and needs no turn. All must have been noted.
+void pm_files_examine(struct pm_files *files);
 void pm_files_deinit(struct pm_files *files);
 
 // Each gives NULL only if memory ran out.

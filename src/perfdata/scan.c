@@ -252,27 +252,35 @@ static const char *kernel_arch(const struct pm_scan *scan)
 	return scan->shared.reading->common->finder.host.machine;
 }
 
+static void date_source(const struct pm_scan *scan)
+{
+	const struct pm_metadata *metadata = &scan->shared.metadata;
+	struct pm_source *source = metadata->source;
+	source->last_time = PM_MAX(scan->sample_times.last, scan->marked_end);
+	source->perf_clock = scan->shared.history.moments_are_times && source->last_time &&
+			     *metadata->command && !metadata->attrs.list.at->own_clock;
+	// Without clock data, all that is known is that the file was saved after its last sample.
+	if (!metadata->has_clock_data && source->saved_unix_ns)
+		source->clock_offset_ns =
+			(int64_t)((uint64_t)source->saved_unix_ns - source->last_time);
+}
+
 static struct pm_error *release(struct pm_scan *scan, uint64_t horizon)
 {
 	struct pm_shared *shared = &scan->shared;
 	struct pm_profile *profile = shared->reading->profile;
-	pm_reading_take_turn(shared->reading);
-	struct pm_error *err = pm_batches_drain(&scan->batches) ?: pm_bind_events(scan);
-	if (!err && shared->reading->profile->ledger)
-		err = pm_book_prepare(&shared->book, shared->reading->profile, &shared->metadata,
-				      scan->sample_count,
-				      !shared->reading->options.skip_tracepoint_fields);
+	struct pm_error *err = pm_batches_drain(&scan->batches);
 	if (err)
 		return err;
-	// Without clock data, all that is known is that the file was saved after its last sample.
-	struct pm_source *source = shared->metadata.source;
-	source->last_time = PM_MAX(scan->sample_times.last, scan->marked_end);
-	source->perf_clock = shared->history.moments_are_times && source->last_time &&
-			     *shared->metadata.command &&
-			     !shared->metadata.attrs.list.at->own_clock;
-	if (!shared->metadata.has_clock_data && source->saved_unix_ns)
-		source->clock_offset_ns =
-			(int64_t)((uint64_t)source->saved_unix_ns - source->last_time);
+	date_source(scan);
+	if (scan->files.joins_inputs && horizon == UINT64_MAX)
+		pm_files_examine(&scan->files);
+	pm_reading_take_turn(shared->reading);
+	if ((err = pm_bind_events(scan)) ||
+	    (profile->ledger &&
+	     (err = pm_book_prepare(&shared->book, profile, &shared->metadata, scan->sample_count,
+				    !shared->reading->options.skip_tracepoint_fields))))
+		return err;
 	shared->first_time = PM_MIN(scan->sample_times.first, scan->sample_times.last);
 	shared->times = pm_selected_times(&shared->reading->selection, scan->sample_times);
 	for (size_t is_64_bit = 0; is_64_bit < PM_COUNT(shared->arches); is_64_bit++)
