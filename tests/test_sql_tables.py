@@ -209,6 +209,9 @@ def test_tracepoint_fields_and_states(stored, order):
         ("__u8 address[4]", 28, 4, 0),
         ("__data_loc char[] path", 32, 4, 0),
         ("int beyond", 400, 4, 1),
+        ("char again[sizeof(long)]", 4, 8, 0),
+        ("const int __attribute__((user)) * odd", 16, 4, 0),
+        ("[ damaged ]", 4, 4, 0),
     ]
     recording.features[1] = tracing_data(recording, {10: switch, 11: [("pid_t pid", 4, 4, 1)]})
     values = b'a"\xff\n\0xyz', -2, 2**32 - 1, K, b"\x7f\0\0\1", 5 << 16 | 36, b"/tmp"
@@ -226,6 +229,8 @@ def test_tracepoint_fields_and_states(stored, order):
         "address": [127, 0, 0, 1],
         "path": "/tmp",
         "beyond": None,
+        "again": 'a"\ufffd\n',
+        "odd": 2**32 - 1,
     }
     later = ask(source, "SELECT * FROM tracepoint_fields WHERE sample_id > 0")
     assert later == [(1, "sched:sched_waking", "pid", 12)]

@@ -41,9 +41,9 @@ static void import_deinit(struct import *import)
 static void read_pprof_details(struct pm_sqlite_reader *reader)
 {
 	struct pm_profile *profile = reader->reading->profile;
-	PM_EACH_ROW(
-		row, reader,
-		"SELECT pprof_period_type, pprof_period_unit, pprof_period, pprof_doc_url, pprof_lacks_default_type FROM pm_recording") {
+	PM_EACH_ROW(row, reader,
+		    "SELECT pprof_period_type, pprof_period_unit, pprof_period, "
+		    "pprof_doc_url, pprof_lacks_default_type FROM pm_recording") {
 		profile->period_type = pm_column_is_null(&row, 0) ? NULL : pm_column_text(&row, 0);
 		profile->period_unit = pm_column_text(&row, 1);
 		profile->period = (int64_t)pm_column(&row, 2);
@@ -59,9 +59,11 @@ static void read_description(struct import *import)
 	struct pm_sqlite_reader *reader = &import->reader;
 	struct pm_reading *reading = reader->reading;
 	struct pm_profile *profile = reading->profile;
-	PM_EACH_ROW(
-		row, reader,
-		"SELECT hostname, kernel_release, arch, cpu, perf_version, command, start_unix_ns, first_sample_ns, last_sample_ns, duration_ns, lost, throttled, start_ts, default_event_id, from_other_recorder, symbols, workload FROM pm_recording") {
+	PM_EACH_ROW(row, reader,
+		    "SELECT hostname, kernel_release, arch, cpu, perf_version, "
+		    "command, start_unix_ns, first_sample_ns, last_sample_ns, "
+		    "duration_ns, lost, throttled, start_ts, default_event_id, "
+		    "from_other_recorder, symbols, workload FROM pm_recording") {
 		import->summary = (struct pm_summary){
 			.hostname = pm_column_text(&row, 0),
 			.kernel_release = pm_column_text(&row, 1),
@@ -105,9 +107,10 @@ static void read_events(struct import *import)
 	struct pm_reading *reading = reader->reading;
 	const char *wanted = reading->selection.event;
 	bool is_exact = wanted && has_event(reader, wanted);
-	PM_EACH_ROW(
-		row, reader,
-		"SELECT id, name, unit, fixed_period, call_graph, stack_dump_size, pprof_type, pprof_count_type FROM pm_event ORDER BY id") {
+	PM_EACH_ROW(row, reader,
+		    "SELECT id, name, unit, fixed_period, call_graph, "
+		    "stack_dump_size, pprof_type, pprof_count_type FROM "
+		    "pm_event ORDER BY id") {
 		struct pm_event event = {
 			.name = pm_column_text(&row, 1),
 			.unit = pm_column_text(&row, 2),
@@ -172,9 +175,9 @@ static void read_threads(struct import *import)
 	struct pm_sqlite_reader *reader = &import->reader;
 	PM_AUTO_FREE struct labels labels = { 0 };
 	PM_CLEANUP(pm_sqlite_end)
-	struct pm_sqlite_row label = pm_sqlite_start(
-		reader,
-		"SELECT thread_id, name, text, unit, number FROM pm_label ORDER BY thread_id, serial_id");
+	struct pm_sqlite_row label =
+		pm_sqlite_start(reader, "SELECT thread_id, name, text, unit, number FROM pm_label "
+					"ORDER BY thread_id, serial_id");
 	bool has_label = pm_sqlite_step(&label);
 	PM_EACH_ROW(row, reader, "SELECT id, comm, pid, tid, cpu FROM pm_thread ORDER BY id") {
 		struct pm_thread thread = { .comm = pm_column_text(&row, 1),

@@ -59,7 +59,8 @@ static void read_functions(struct code *code)
 	PM_EACH_ROW(row, code->reader, "SELECT id, path FROM pm_source ORDER BY id")
 		PM_KEEP(&row, &code->sources, pm_column_text(&row, 1));
 	PM_EACH_ROW(row, code->reader,
-		    "SELECT id, name, symbol, source_id, start_line FROM pm_function ORDER BY id") {
+		    "SELECT id, name, symbol, source_id, start_line FROM "
+		    "pm_function ORDER BY id") {
 		const char **file = PM_REFERRED(&row, 3, &code->sources);
 		if (file)
 			PM_KEEP(&row, &code->functions,
@@ -113,11 +114,11 @@ static void read_locations(struct code *code)
 	PM_AUTO_FREE struct lines lines = { 0 };
 	PM_CLEANUP(pm_sqlite_end)
 	struct pm_sqlite_row line = pm_sqlite_start(
-		reader,
-		"SELECT location_id, function_id, line, line_column, is_folded FROM pm_line ORDER BY location_id, inline_depth");
-	PM_EACH_ROW(
-		row, reader,
-		"SELECT id, object_id, file_offset, is_given, vaddr, vaddr_offset, lines FROM pm_location ORDER BY id") {
+		reader, "SELECT location_id, function_id, line, line_column, "
+			"is_folded FROM pm_line ORDER BY location_id, inline_depth");
+	PM_EACH_ROW(row, reader,
+		    "SELECT id, object_id, file_offset, is_given, vaddr, "
+		    "vaddr_offset, lines FROM pm_location ORDER BY id") {
 		const struct object *object = PM_REFERRED(&row, 1, &code->objects);
 		if (!object || !take_lines(code, &row, &line, &lines))
 			return;
@@ -157,9 +158,10 @@ static void read_stacks(struct pm_sqlite_reader *reader)
 void pm_sqlite_read_code(struct pm_sqlite_reader *reader)
 {
 	struct code code = { .reader = reader };
-	PM_EACH_ROW(
-		row, reader,
-		"SELECT id, path, kind, build_id, file, status, is_program, is_symbolized, first_offset, end_offset, bias FROM pm_object ORDER BY id")
+	PM_EACH_ROW(row, reader,
+		    "SELECT id, path, kind, build_id, file, status, is_program, "
+		    "is_symbolized, first_offset, end_offset, bias FROM "
+		    "pm_object ORDER BY id")
 		PM_KEEP(&row, &code.objects, object_in(&row));
 	read_functions(&code);
 	read_locations(&code);

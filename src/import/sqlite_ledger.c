@@ -33,9 +33,9 @@ static void end_chain(struct pm_sqlite_reader *reader, struct pm_ledger *ledger,
 static void read_chains(struct pm_sqlite_reader *reader, struct pm_ledger *ledger)
 {
 	PM_CLEANUP(pm_address_runs_deinit) struct pm_address_runs runs = { 0 };
-	PM_EACH_ROW(
-		row, reader,
-		"SELECT callchain_id, ip, location_id FROM pm_frame ORDER BY callchain_id, depth") {
+	PM_EACH_ROW(row, reader,
+		    "SELECT callchain_id, ip, location_id FROM pm_frame ORDER "
+		    "BY callchain_id, depth") {
 		if (pm_column(&row, 0) != reader->chains.count)
 			end_chain(reader, ledger, &runs);
 		const struct pm_site_key *site = PM_REFERRED(&row, 2, &reader->locations);
@@ -50,7 +50,8 @@ void pm_sqlite_read_ledger(struct pm_sqlite_reader *reader)
 	struct pm_ledger *ledger = reader->reading->profile->ledger;
 	ledger->lists_all |= ledger->has_one_input;
 	PM_EACH_ROW(row, reader,
-		    "SELECT process_id, thread_id, thread_name FROM perf_thread ORDER BY id")
+		    "SELECT process_id, thread_id, thread_name FROM perf_thread "
+		    "ORDER BY id")
 		pm_ledger_list_thread(ledger, (int32_t)pm_column_or_unknown(&row, 0),
 				      (int32_t)pm_column(&row, 1), pm_column_text(&row, 2));
 	read_symbols(reader, ledger);

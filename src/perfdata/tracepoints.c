@@ -9,7 +9,7 @@
 #if __has_include(<traceevent/event-parse.h>)
 #include <traceevent/event-parse.h>
 
-// The kernel's longest has 40. More would multiply each sample's size.
+// Far more than any of the kernel's has. Each adds to every sample's size.
 #define MAX_FIELDS 128
 
 static struct {
@@ -49,18 +49,19 @@ static const char *add_fields(struct pm_tracepoints *tracepoints, struct pm_stri
 {
 	if (!pm_library_load(&library))
 		return "libtraceevent.so.1 is not installed; install libtraceevent1";
-	api.tep_set_loglevel(TEP_LOG_NONE);
-	// How the kernel prints the event is a piece of C that is not needed, and best not parsed.
-	const char *end = memmem(format.at, format.length, "\nprint fmt:", strlen("\nprint fmt:"));
-	PM_AUTO_FREE char *text = pm_sprintf("%.*s\nprint fmt: \"\"\n",
-					     (int)(end ? (size_t)(end - format.at) : 0), format.at);
-	struct tep_handle *parser = text ? pm_allocated(api.tep_alloc()) : NULL;
+	PM_AUTO_FREE struct pm_buffer text = pm_plain_format(format);
+	struct tep_handle *parser = pm_out_of_memory ? NULL : pm_allocated(api.tep_alloc());
 	if (!parser)
 		return NULL;
 	api.tep_set_long_size(parser, long_size);
+	// Its parser keeps its place in global variables.
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	pthread_mutex_lock(&lock);
+	api.tep_set_loglevel(TEP_LOG_NONE);
 	struct tep_event *event = NULL;
-	bool parsed = api.tep_parse_format(parser, &event, text, strlen(text), "") == 0 && event &&
-		      event->format.nr_fields <= MAX_FIELDS;
+	bool parsed = api.tep_parse_format(parser, &event, (char *)text.at, text.count, "") == 0 &&
+		      event && event->format.nr_fields <= MAX_FIELDS;
+	pthread_mutex_unlock(&lock);
 	for (const struct tep_format_field *field = parsed ? event->format.fields : NULL; field;
 	     field = field->next)
 		pm_push(&tracepoints->fields, field_of(strings, field));

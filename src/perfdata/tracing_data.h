@@ -18,6 +18,10 @@ struct pm_tracing_data {
 // Takes as much as is whole.
 struct pm_tracing_data pm_tracing_data_parse(const struct pm_buffer *bytes);
 
+// A format with only its own fields, and those in the plainest syntax. libtraceevent trusts what it
+// parses, and leaks at damage. The caller frees it.
+struct pm_buffer pm_plain_format(struct pm_text format);
+
 static inline void pm_tracing_data_deinit(struct pm_tracing_data *data)
 {
 	pm_table_deinit(&data->formats);

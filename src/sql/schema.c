@@ -64,7 +64,7 @@ const struct pm_definition pm_tables[PM_TABLE_COUNT] = {
 };
 
 // Columns are looked up rather than joined: SQLite then skips those that a query does not use, and
-// can merge the view into an outer join. DuckDB parses the views too, so they keep to what both know.
+// can merge the view into an outer join. DuckDB parses the views too, so they suit both.
 #define GET(column, table, key) "(SELECT " column " FROM " table " WHERE " table ".id = " key ")"
 #define OF_LOCATION(column, row) GET(column, "pm_location", row ".location_id")
 #define OF_THREAD(column) GET(column, "pm_thread", "s.thread_id")
