@@ -25,8 +25,7 @@ static struct pm_error *wrong_build(const struct pm_fdo *fdo, const struct pm_im
 	if (!recorded->key.build_id.size)
 		return pm_error_new(
 			PM_ERROR_NOT_FOUND,
-			"%s: may be the wrong build, as %s has no build id for %s, which "
-			"was written again after it ran; record again, or use --match",
+			"%s: may be the wrong build, as %s has no build id for %s, which has been replaced; record again, or insist with --match",
 			fdo->target.path, fdo->name, recorded->object.path);
 	pm_build_id_text(&fdo->target.code->build_id, own);
 	return pm_error_new(PM_ERROR_NOT_FOUND,

@@ -275,8 +275,10 @@ struct pm_error *pm_source_profile_init(struct pm_source_profile *source, struct
 				   .fdo = fdo,
 				   .rules = rules,
 				   .heads = PM_NEW(uint64_t, hot->functions.all.count) };
+	if (!builder.heads)
+		return pm_error_memory();
 	node_of(&builder, PM_NO_ID, 0, pm_empty);
-	if (builder.heads && fdo->written.from_branches)
+	if (fdo->written.from_branches)
 		find_calls(&builder);
 	builder.can_disassemble = !fdo->written.from_branches &&
 				  !pm_disassembler_open(&builder.disassembler,

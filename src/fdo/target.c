@@ -9,6 +9,8 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#define DELETED " (deleted)"
+
 static struct pm_error *open_code(struct pm_target *target, const char *path)
 {
 	PM_AUTO_CLOSE int fd = pm_open_regular(path, NULL);
@@ -63,7 +65,7 @@ static bool matches(const pcre2_code *pattern, const char *path)
 static struct pm_text name_of(const char *path)
 {
 	struct pm_text name = { pm_base_name(path), strlen(pm_base_name(path)) };
-	pm_take_suffix(&name, " (deleted)");
+	pm_take_suffix(&name, DELETED);
 	pm_take_suffix(&name, ".unstripped");
 	return name;
 }
@@ -91,7 +93,9 @@ enum pm_likeness pm_target_likeness(const struct pm_target *target, const struct
 		return PM_SAME_BUILD;
 	if (!has_name_of(target, image))
 		return PM_UNRELATED;
-	return id->size || image->key.overwritten ? PM_OTHER_BUILD : PM_SAME_NAME;
+	// An upgrade leaves running processes with the old file.
+	bool replaced = image->key.overwritten || pm_ends_with(image->key.path, DELETED);
+	return id->size || replaced ? PM_OTHER_BUILD : PM_SAME_NAME;
 }
 
 void pm_target_prepare(struct pm_target *target, struct pm_finder *finder)

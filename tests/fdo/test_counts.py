@@ -146,6 +146,13 @@ def test_empty_profile_is_an_error(traced, stored, tmp_path, format_name, record
     assert not output.exists()
 
 
+def test_replaced_file_does_not_match_by_name(traced, stored):
+    source = stored(with_maps(("/y/branchy (deleted)", b"")))
+    options = "--binary", traced().binary, "-f", "counts"
+    assert "has been replaced" in source.error("fdo", *options)
+    assert source.run("fdo", *options, "--match", "branchy").stdout == b"0\n1\n1:1\n0\n"
+
+
 def test_output_replaces_neither_input_nor_binary(traced, tmp_path):
     binary = shutil.copy(traced().binary, tmp_path / "copy")
     data = shutil.copy(traced().data, tmp_path)
