@@ -18,6 +18,7 @@ from support.perf_event import BIG, USUAL_FIELDS, USUAL_FLAGS, Context, Event, F
 from support.pprof_builder import encode, every_field, field
 from support.recording import Zstd
 from support.scenes import KERNEL_START, PID, A, B, K, app
+from support.tracer import BRANCHES
 
 STORED = ROOT / "examples" / "stored"
 CODE = 0x50000
@@ -134,6 +135,19 @@ def jitdump():
     return header + record(2, lines) + record(0, load) + record(1, move)
 
 
+def counts():
+    """Count files, one of which covers the stored program, and branch stacks."""
+    size = (STORED / "puzzles").stat().st_size
+    yield b"1\n1a-2b:5\n1\n0x1c: 7\r\n1\n2b->1a:3\n"
+    offsets = range(0, min(size, 0x1400), 16)
+    ranges = "".join(f"{at:x}-{at + 20:x}:9\n" for at in offsets)
+    branches = "".join(f"{at + 4:x}->{at:x}:9\n" for at in offsets)
+    yield f"{len(offsets)}\n{ranges}0\n{len(offsets)}\n{branches}".encode()
+    traced = app(BRANCHES)
+    traced.sample(PID, [A], [K], branches=[(A + 9, B), (A + 9, A), (K, A), (0, 0)])
+    yield traced.as_file()
+
+
 def binaries(scratch):
     yield (STORED / "puzzles").read_bytes()
     for option in "--compress-debug-sections=zlib", "--remove-section=.eh_frame*":
@@ -155,6 +169,7 @@ def main(root):
     built, stored = plain().as_file(), (STORED / "puzzles.data").read_bytes()
     prepare(root / "recording", "perf.data", recordings(), built)
     prepare(root / "binary", "puzzles", binaries(root / "scratch"), stored)
+    prepare(root / "counts", "perf.data", counts(), built)
     prepare(root / "kallsyms", "kallsyms", [KALLSYMS.encode()], built)
     prepare(root / "perf-map", f"perf-{PID}.map", [PERF_MAP.encode()], built)
     prepare(root / "jitdump", f"jit-{PID}.dump", [jitdump()], built)

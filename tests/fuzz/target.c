@@ -67,12 +67,30 @@ static void slice_twice(const uint8_t *data, size_t size)
 	pm_slicer_destroy(twice);
 }
 
+static void make_compiler_profiles(const char *const *input, size_t size)
+{
+	const struct pm_read_options read = { .size = sizeof read, .threads = 1 };
+	const struct pm_fdo_options options = { .size = sizeof options,
+						.binary = "puzzles",
+						.match = size % 2 ? "." : NULL };
+	struct pm_fdo *fdo;
+	pm_error_destroy(pm_fdo_read(input, 1, &read, &options, &fdo));
+	for (size_t i = 0; fdo && pm_fdo_format(i); i++) {
+		const struct pm_fdo_write_options as = { .size = sizeof as,
+							 .format = pm_fdo_format(i)->name,
+							 .gcc_version = 11 + size % 6 };
+		pm_error_destroy(pm_fdo_write(fdo, "/dev/null", &as, NULL));
+	}
+	pm_fdo_destroy(fdo);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const char *const recording[] = { "perf.data" };
 	static const char *const here[] = { ".", NULL };
 	replace_file(data, size);
 	slice_twice(data, size);
+	make_compiler_profiles(recording, size);
 	struct pm_read_options options = {
 		.size = sizeof options,
 		.threads = 1,
