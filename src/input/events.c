@@ -116,7 +116,13 @@ uint32_t pm_reading_skip_event(struct pm_reading *reading, const char *name)
 	return PM_NO_ID;
 }
 
-// perf's events can stand side by side, as they do in one recording. pprof's kinds of profile
+// A pprof file has each of perf's events as a pair, such as cycles_sample and cycles_event.
+static bool is_sampled(const struct pm_event *event)
+{
+	return !*event->pprof_type || *event->pprof_count_type;
+}
+
+// perf's events can stand side by side, as they do in one recording. pprof's other kinds of profile
 // cannot.
 static struct pm_error *check_units(const struct pm_reading *reading)
 {
@@ -128,8 +134,7 @@ static struct pm_error *check_units(const struct pm_reading *reading)
 			return NULL;
 	const struct pm_event *known = &events[reading->profile->default_event];
 	const struct pm_event *own = &events[reading->own_events.at[reading->own_events.count - 1]];
-	return *known->pprof_type || *own->pprof_type ? mismatched_units(reading, own, known)
-						      : NULL;
+	return is_sampled(known) && is_sampled(own) ? NULL : mismatched_units(reading, own, known);
 }
 
 void pm_reading_take_turn(struct pm_reading *reading)
