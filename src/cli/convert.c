@@ -78,6 +78,8 @@ enum exit_status write_output(struct conversion *own, struct pm_profile **profil
 	request->read.timeline = format->timeline;
 	request->read.details = format->details;
 	request->read.lossless = strcmp(format->name, "pprof") == 0;
+	if (strcmp(format->name, "jsonl") == 0)
+		request->read.labels = "recording"; // by which it tells the inputs apart
 	const struct pm_write_options options = {
 		.size = sizeof options,
 		.format = format->name,

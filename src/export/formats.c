@@ -46,6 +46,13 @@ static const struct entry {
 	    .timeline = true,
 	    .details = true },
 	  pm_export_sqlite },
+	{ { .name = "jsonl",
+	    .description = "a flat table of stacks by host, build and minute, for warehouses",
+	    .endings = (const char *const[]){ ".jsonl", ".jsonl.gz", NULL },
+	    .text = true,
+	    .all_events = true,
+	    .timeline = true },
+	  pm_export_jsonl },
 };
 
 const struct pm_format *pm_format(size_t index)

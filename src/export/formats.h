@@ -9,7 +9,8 @@
 typedef void pm_export_function(const struct pm_profile *profile,
 				const struct pm_write_options *options, struct pm_output *output);
 
-pm_export_function pm_export_pprof, pm_export_folded, pm_export_script, pm_export_firefox;
+pm_export_function pm_export_pprof, pm_export_folded, pm_export_script, pm_export_firefox,
+	pm_export_jsonl;
 __attribute__((weak)) pm_export_function pm_export_html, pm_export_svg, pm_export_sqlite;
 
 // pm_format_find() for another list of formats.

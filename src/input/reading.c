@@ -130,6 +130,13 @@ void pm_reading_describe(struct pm_reading *reading, struct pm_summary summary)
 	if (summary.start_unix_ns > 0 &&
 	    (!all->start_unix_ns || summary.start_unix_ns < all->start_unix_ns))
 		all->start_unix_ns = summary.start_unix_ns;
+	const char *name = pm_intern(&reading->profile->strings, reading->source->name);
+	struct pm_origin *origin = pm_table_get(&reading->profile->origins, name);
+	if (origin)
+		*origin = (struct pm_origin){
+			name, pm_intern(&reading->profile->strings, reading->source->hostname),
+			summary.start_unix_ns, times.first
+		};
 	all->duration_ns += summary.duration_ns;
 	all->pids += summary.pids;
 	all->threads += summary.threads;

@@ -34,6 +34,7 @@ void pm_profile_destroy(struct pm_profile *profile)
 	pm_strings_deinit(&profile->strings);
 	pm_arena_deinit(&profile->arena);
 	pm_free(profile->inputs.at);
+	pm_table_deinit(&profile->origins);
 	pm_table_deinit(&profile->warnings);
 	pm_table_deinit(&profile->checksums);
 	pm_ledger_destroy(profile->ledger);

@@ -93,6 +93,14 @@ struct pm_file_id {
 	ino_t inode;
 };
 
+// Where and when one input was made.
+struct pm_origin {
+	const char *key; // its name, as the label recording has it
+	const char *hostname;
+	int64_t start_unix_ns; // of its first sample; 0 if unknown
+	uint64_t first_time;   // the same on its own clock
+};
+
 #define PM_IMAGE_PAGE_SIZE 2048
 
 struct pm_image_entry {
@@ -127,6 +135,7 @@ struct pm_profile {
 	unsigned workers; // how many threads read it, and so may write it
 	bool has_time_label;
 	PM_VECTOR(struct pm_file_id) inputs;
+	PM_TABLE(struct pm_origin) origins; // in no fixed order
 	PM_TABLE(struct pm_warning) warnings;
 	struct pm_read_options places; // only threads, and those that say where binaries are
 	PM_TABLE(struct pm_checksum) checksums;
