@@ -25,6 +25,12 @@ struct pm_fdo_options {
 struct pm_error *pm_fdo_read(const char *const *paths, size_t count,
 			     const struct pm_read_options *read_options,
 			     const struct pm_fdo_options *options, struct pm_fdo **out);
+// Counts for every binary with a recorded build id, in one pass, and makes a new folder with a file
+// BUILD_ID.counts for each that ran. Profiles among the inputs are passed over. out gets only the
+// warnings, and the two numbers of samples.
+struct pm_error *pm_fdo_write_builds(const char *const *paths, size_t count,
+				     const struct pm_read_options *read_options, const char *folder,
+				     struct pm_fdo **out);
 void pm_fdo_destroy(struct pm_fdo *fdo);
 
 // Offsets in the binary's file or, for the kernel or a module, from the start of its code.

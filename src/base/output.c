@@ -173,7 +173,8 @@ struct pm_error *pm_output_folder_open(struct pm_output_folder *folder, const ch
 		return pm_error_system(path, "create");
 	folder->temporary = PM_TAKE(temporary);
 	PM_AUTO_CLOSE int fd = open(folder->temporary, O_RDONLY | O_CLOEXEC);
-	return fd >= 0 && suit_group(fd, source) ? NULL : pm_error_system(path, "create");
+	return fd >= 0 && (!source || suit_group(fd, source)) ? NULL
+							      : pm_error_system(path, "create");
 }
 
 struct pm_error *pm_output_folder_commit(struct pm_output_folder *folder)

@@ -116,6 +116,8 @@ static const char *find_misuse(const struct fdo_request *own, const struct pm_fo
 static enum exit_status fdo(struct request *request)
 {
 	struct fdo_request *own = (void *)request;
+	if (own->by_build_id)
+		return count_each_build(own);
 	request->output = request->output ?: "-";
 	const struct pm_format *format;
 	enum exit_status status =
@@ -152,6 +154,8 @@ const struct command fdo_command = {
 		{ "output", 'o', TEXT, IN_REQUEST(output), "OUT",
 		  "where to write; by default standard output" },
 		{ "format", 'f', TEXT, IN_REQUEST(format), "FORMAT", "by default as OUT ends" },
+		{ "by-build-id", 0, FLAG, OWN(by_build_id), NULL,
+		  "counts for every binary, as OUT/BUILD_ID.counts" },
 		{ "gcc-version", 0, NUMBER, OWN(gcc_version), "N",
 		  "the GCC to read it, if not the one that built ELF" },
 		{ "ignore-branches", 0, FLAG, OWN(write.ignore_branches), NULL,

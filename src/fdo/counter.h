@@ -5,6 +5,8 @@
 #include "fdo/counts.h"
 #include "input/reading.h"
 
+#define PM_DUPLICATE_STRIDE 0x1000
+
 // The number of the binary that an image counts for, or PM_NO_ID. Any worker may call it.
 typedef uint32_t pm_classifier(const void *context, const struct pm_image *image);
 

@@ -22,6 +22,9 @@ struct pm_fdo {
 	struct pm_fdo_written written;
 };
 
+// Makes them read no more than counting needs, and refuses those that need stacks.
+struct pm_error *pm_fdo_settle_options(struct pm_read_options *options);
+
 // Why the counts are empty.
 PM_FAILS struct pm_error *pm_fdo_explain_absence(const struct pm_fdo *fdo);
 // Warns of samples that the user may have expected to count, and that do not.

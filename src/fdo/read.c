@@ -4,8 +4,6 @@
 #include "fdo/counter.h"
 #include "fdo/fdo.h"
 
-#define DUPLICATE_STRIDE 0x1000
-
 struct reader {
 	struct pm_fdo *fdo;
 	struct pm_counter_set counters;
@@ -62,8 +60,11 @@ static void reader_deinit(struct reader *reader)
 	free(reader->overlong.at);
 }
 
-static struct pm_error *check_options(const struct pm_read_options *options)
+struct pm_error *pm_fdo_settle_options(struct pm_read_options *options)
 {
+	options->size = sizeof *options;
+	options->symbols = PM_SYMBOLS_NONE;
+	options->layout = PM_BY_OBJECT;
 	const char *refused = options->focus	? "--focus"
 			      : options->ignore ? "--ignore"
 			      : options->hide	? "--hide"
@@ -155,15 +156,13 @@ static struct pm_error *read_counts(struct pm_fdo *fdo, const char *const *paths
 		.fdo = fdo,
 		.counters = { .classify = classify,
 			      .context = &fdo->target,
-			      .duplicate_stride = options->duplicate_stride ?: DUPLICATE_STRIDE },
+			      .duplicate_stride =
+				      options->duplicate_stride ?: PM_DUPLICATE_STRIDE },
 	};
 	const struct pm_sample_sink sink = { &reader, take_sample, read_other };
-	read->size = sizeof *read;
-	read->symbols = PM_SYMBOLS_NONE;
-	read->layout = PM_BY_OBJECT;
 	fdo->threads = read->threads;
 	struct pm_error *err;
-	if ((err = check_options(read)) ||
+	if ((err = pm_fdo_settle_options(read)) ||
 	    (err = pm_target_init(&fdo->target, options->binary, options->match)) ||
 	    (options->running_total &&
 	     (err = read_running_total(&reader, options->running_total))) ||
