@@ -116,7 +116,9 @@ def write_table(rows: "RDD[Rows]", path: str) -> None:
     table = (
         rows.toDF("lines string, names map<string, string>")
         .select("names", sql.explode(sql.split("lines", "\n")).alias("line"))
-        .select("names", sql.inline(sql.array(sql.from_json("line", COLUMNS, {"mode": "FAILFAST"}))))
+        .select(
+            "names", sql.inline(sql.array(sql.from_json("line", COLUMNS, {"mode": "FAILFAST"})))
+        )
     )
     table.withColumn("recording", name).drop("names").write.parquet(path, compression="zstd")
 

@@ -133,7 +133,9 @@ class _Batch:
         """This also settles which recordings are usable, so that all outputs have the same."""
         while self.usable:
             try:
-                warnings = self._convert("-o", PROFILE, *["--keep-going"] * self.settings.keep_going)
+                warnings = self._convert(
+                    "-o", PROFILE, *["--keep-going"] * self.settings.keep_going
+                )
             except Refusal as refusal:
                 self._skip(refusal.args[0])  # perfmill fails if it has nothing left
                 continue
