@@ -24,6 +24,9 @@ static void take_sample(void *context, const struct pm_sample_record *sample,
 static struct pm_error *read_other(void *context, struct pm_input *input, const char *format)
 {
 	struct reader *reader = context;
+	if (!input->start.count)
+		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: is empty; record it again",
+				    input->name);
 	if (!pm_is_count_file(pm_cursor(input->start.at, input->start.count, false)))
 		return pm_error_new(PM_ERROR_UNSUPPORTED,
 				    "%s: is %s%s; give perf.data, or the output of perfmill fdo -f "
@@ -58,6 +61,20 @@ static void reader_deinit(struct reader *reader)
 	PM_EACH(name, &reader->overlong)
 		free(*name);
 	free(reader->overlong.at);
+}
+
+static void start_again(void *context)
+{
+	struct reader *reader = context;
+	const struct reader fresh = { .fdo = reader->fdo,
+				      .counters = { .classify = classify,
+						    .context = reader->counters.context,
+						    .duplicate_stride =
+							    reader->counters.duplicate_stride } };
+	reader_deinit(reader);
+	*reader = fresh;
+	pm_counts_deinit(&reader->fdo->counts);
+	reader->fdo->counts = (struct pm_counts){ 0 };
 }
 
 struct pm_error *pm_fdo_settle_options(struct pm_read_options *options)
@@ -159,15 +176,15 @@ static struct pm_error *read_counts(struct pm_fdo *fdo, const char *const *paths
 			      .duplicate_stride =
 				      options->duplicate_stride ?: PM_DUPLICATE_STRIDE },
 	};
-	const struct pm_sample_sink sink = { &reader, take_sample, read_other };
+	const struct pm_sample_sink sink = { &reader, take_sample, read_other, start_again };
 	fdo->threads = read->threads;
 	struct pm_error *err;
 	if ((err = pm_fdo_settle_options(read)) ||
 	    (err = pm_target_init(&fdo->target, options->binary, options->match)) ||
-	    (options->running_total &&
-	     (err = read_running_total(&reader, options->running_total))) ||
 	    (err = pm_error_settle(NULL)) ||
 	    (err = pm_read_samples(paths, count, read, &sink, &fdo->profile)) ||
+	    (options->running_total &&
+	     (err = read_running_total(&reader, options->running_total))) ||
 	    (err = init_finder(fdo, read)))
 		return err;
 	fdo->name = pm_intern_format(&fdo->profile->strings, "%s%s",

@@ -124,6 +124,8 @@ static struct pm_error *read_inputs(struct pm_reading *reading, struct inputs *i
 {
 	struct pm_input_list *list = &inputs->list;
 	reading->input_count = list->inputs.count;
+	if (reading->profile->ledger)
+		reading->profile->ledger->has_one_input = reading->input_count == 1;
 	PM_EACH(file, &list->list_files)
 		pm_push(&reading->profile->inputs, *file);
 	if (inputs->bytes)
@@ -156,7 +158,7 @@ static struct pm_error *read_profile(struct pm_reading *reading, struct inputs *
 		pm_reconcile(reading);
 	if (!pm_out_of_memory && !reading->options.lossless)
 		pm_prune(profile);
-	if ((err = pm_error_settle(NULL)) ||
+	if ((err = pm_error_settle(PM_TAKE(reading->common->finder.archive_error))) ||
 	    (err = pm_error_settle(pm_filter_apply(&filter, profile))))
 		return err;
 	pm_profile_total(profile);

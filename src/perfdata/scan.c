@@ -1,5 +1,6 @@
 #include "perfdata/scan.h"
 
+#include "object/store.h"
 #include "perfdata/dialect_changes.h"
 #include "perfdata/simpleperf.h"
 #include "perfdata/slice_mark.h"
@@ -71,6 +72,9 @@ static struct pm_error *note_sample(struct pm_scan *scan, const struct pm_record
 	struct pm_reading *reading = scan->shared.reading;
 	const struct pm_attr *attr = pm_attr_of_sample(&scan->shared.metadata.attrs, record->body);
 	uint64_t position = scan->sample_count++;
+	if (PM_UNLIKELY(!position))
+		reading->source->identity =
+			pm_store_identity(reading->source->hostname, record->body);
 	if (!attr) {
 		scan->losses.of_unknown_events++;
 		return NULL;
@@ -188,12 +192,14 @@ static bool note_other(struct pm_scan *scan, const struct pm_record *record)
 	case PM_RECORD_AUXTRACE:
 		scan->losses.hardware_trace = true;
 		return true;
+	case PM_RECORD_EVENT_UPDATE:
+		return pm_take_slice_mark(*record, &scan->marked_end) ||
+		       pm_metadata_add_record(&scan->shared.metadata, record);
 	case PM_RECORD_FINISHED_ROUND:
 		// Every buffer has been emptied since the round before, but not since this one
 		// began.
 		scan->horizon = scan->round_end;
 		scan->round_end = scan->latest;
-		scan->marked_end = PM_MAX(scan->marked_end, pm_marked_end(record->body));
 		return true;
 	default:
 		if (pm_record_is_change(record))
