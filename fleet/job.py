@@ -47,10 +47,10 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def make_settings(spark: SparkSession, storage: Storage, arguments: argparse.Namespace) -> Settings:
-    symbols, shipped = [f"--symbols={arguments.symbols}"], []
+    mounted, shipped = [], []
     for uri, path in map(storage.folder, arguments.symbol_dir):
         if path:
-            symbols.append(f"--symbol-dir={path}")
+            mounted.append(path)
         else:
             spark.sparkContext.addFile(uri, recursive=True)
             shipped.append(unquote(Path(uri).name))
@@ -59,7 +59,8 @@ def make_settings(spark: SparkSession, storage: Storage, arguments: argparse.Nam
         keep_going=arguments.keep_going,
         threads=int(spark.sparkContext.getConf().get("spark.task.cpus", "1")),
         selection=[f"--{name}={given[name]}" for name in SELECTION if given[name] is not None],
-        symbols=symbols,
+        symbols=arguments.symbols,
+        mounted_stores=mounted,
         shipped_stores=shipped,
     )
 
@@ -83,9 +84,10 @@ def convert(spark: SparkSession, settings: Settings, batches: list[list[Recordin
         return tasks.convert(settings, number, (Fetched(row.name, *row.local) for row in rows))
 
     spark.udf.registerJavaFunction("perfmill_fetch", "perfmill.Fetch", ArrayType(StringType()))
+    named = [[(recording.name, recording.uri) for recording in batch] for batch in batches]
     return (
-        spark.sparkContext.parallelize(batches, len(batches))
-        .flatMap(lambda batch: ((recording.name, recording.uri) for recording in batch))
+        spark.sparkContext.parallelize(named, len(named))
+        .flatMap(lambda batch: batch)
         .toDF("name string, uri string")
         .selectExpr("name", "perfmill_fetch(uri) AS local")
         .rdd.mapPartitionsWithIndex(convert_batch)
@@ -168,6 +170,7 @@ def run(spark: SparkSession, arguments: argparse.Namespace) -> None:
 def main() -> int:
     arguments = parse_arguments()
     with SparkSession.builder.appName("perfmill").getOrCreate() as spark:
+        spark.sparkContext.setLogLevel(spark.sparkContext.getConf().get("spark.log.level", "ERROR"))
         try:
             run(spark, arguments)
         except (Refusal, Py4JJavaError) as error:

@@ -37,7 +37,8 @@ class Settings:
     keep_going: bool
     threads: int
     selection: list[str]  # options for every run on recordings
-    symbols: list[str]  # and for those that build stacks
+    symbols: str
+    mounted_stores: list[str]
     shipped_stores: list[str]
 
 
@@ -77,8 +78,9 @@ def _alias(number: int) -> str:
 
 def _perfmill(settings: Settings, folder: Path, *arguments: str) -> list[str]:
     """Runs it in folder, and returns its warnings."""
+    usual = ("--quiet", f"--threads={settings.threads}", f"--symbols={settings.symbols}")
     done = subprocess.run(
-        [SparkFiles.get("perfmill"), *arguments, "--quiet", f"--threads={settings.threads}"],
+        [SparkFiles.get("perfmill"), *arguments, *usual],
         cwd=folder,
         stdin=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
@@ -126,8 +128,8 @@ class _Batch:
         return _perfmill(self.settings, self.folder, command, "@list", *options)
 
     def _convert(self, *options: str) -> list[str]:
-        stores = (f"--symbol-dir={SparkFiles.get(name)}" for name in self.settings.shipped_stores)
-        return self._run("convert", *options, *self.settings.symbols, *stores)
+        stores = (*self.settings.mounted_stores, *map(SparkFiles.get, self.settings.shipped_stores))
+        return self._run("convert", *options, *(f"--symbol-dir={store}" for store in stores))
 
     def write_profile(self) -> None:
         """This also settles which recordings are usable, so that all outputs have the same."""

@@ -243,6 +243,6 @@ const char *pm_add_source_labels(const struct pm_labeller *labeller, const char 
 		labels = with_label(labeller->strings, labels, keys[HOST], source->hostname);
 	if (labeller->wanted_of_source >> RECORDING & 1)
 		labels = with_label(labeller->strings, labels, keys[RECORDING],
-				    *source->directory ? source->directory : source->name);
+				    pm_source_label(source));
 	return labels;
 }

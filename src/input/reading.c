@@ -130,7 +130,7 @@ void pm_reading_describe(struct pm_reading *reading, struct pm_summary summary)
 	if (summary.start_unix_ns > 0 &&
 	    (!all->start_unix_ns || summary.start_unix_ns < all->start_unix_ns))
 		all->start_unix_ns = summary.start_unix_ns;
-	const char *name = pm_intern(&reading->profile->strings, reading->source->name);
+	const char *name = pm_intern(&reading->profile->strings, pm_source_label(reading->source));
 	struct pm_origin *origin = pm_table_get(&reading->profile->origins, name);
 	if (origin)
 		*origin = (struct pm_origin){

@@ -41,6 +41,12 @@ struct pm_source {
 	bool perf_clock; // perf recorded it, on its default clock
 };
 
+// What the user calls it.
+static inline const char *pm_source_label(const struct pm_source *source)
+{
+	return *source->directory ? source->directory : source->name;
+}
+
 // All zeros where the recording does not say.
 struct pm_inode {
 	uint32_t major, minor;

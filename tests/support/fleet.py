@@ -19,7 +19,7 @@ def from_host(host, build, seconds, event=WITH_BRANCHES, comm="app"):
     recording = Recording(event)
     recording.set_machine(host, "0.0.0-none", "x86_64")
     recording.set_wall_clock(NOON, 100 * SECOND)
-    recording.comm(PID, comm)
+    recording.comm(PID, comm, time=0)
     recording.mmap(PID, APP_AT, 0x1000, "/nowhere/app", build_id=build)
     recording.mmap(PID, LIBC_AT, 0x1000, "/nowhere/libc.so", build_id=LIBC)
     for second in seconds:

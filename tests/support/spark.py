@@ -33,10 +33,14 @@ def remote(path):
     return f"viewfs://remote{path}"
 
 
-def wait_for(find, what):
+def _log_of(process):
+    return process.log.read_text(errors="replace")
+
+
+def wait_for(find, process):
     deadline = time.monotonic() + PATIENCE
     while not (found := find()):
-        assert time.monotonic() < deadline, f"waited in vain for {what}"
+        assert time.monotonic() < deadline and process.poll() is None, _log_of(process)[-6000:]
         time.sleep(0.02)
     return found
 
@@ -69,9 +73,8 @@ class Cluster(contextlib.ExitStack):
         }
 
     def start(self):
-        log = self._start_daemon("master", "master.Master").log
-        found = wait_for(lambda: re.search(r"spark://\S+:\d+", log.read_text()), "the master")
-        self.url = found[0]
+        master = self._start_daemon("master", "master.Master")
+        self.url = wait_for(lambda: re.search(r"spark://\S+:\d+", _log_of(master)), master)[0]
         self.workers = [
             self._start_daemon(
                 name, "worker.Worker", "-c", 1, "-m", "1g", "-d", self.folder / name, self.url
@@ -109,16 +112,26 @@ class Cluster(contextlib.ExitStack):
             os.killpg(process.pid, signal.SIGKILL)
             process.wait()
 
-    def submit(self, *arguments, perfmill=BUNDLE / "perfmill", script=ROOT / "fleet/job.py"):
+    def submit(self, *arguments, perfmill=BUNDLE / "perfmill"):
         shipped = ("--files", perfmill, "--jars", BUNDLE / "fetch.jar")
         name = f"job-{len(self.processes)}"
-        return self._start(name, "spark-submit", "--master", self.url, *shipped, script, *arguments)
+        job = (ROOT / "fleet/job.py", *arguments)
+        return self._start(name, "spark-submit", "--master", self.url, *shipped, *job)
 
     def kill_executor_of(self, pid):
         """pid is the executor or runs below it."""
         while _parent(pid) not in self.workers:
             pid = _parent(pid)
         os.kill(pid, signal.SIGKILL)
+
+    def executor_writing(self, text):
+        """One that has a file open whose path holds text, or None."""
+        for worker in self.workers:
+            with contextlib.suppress(OSError):  # processes and files come and go
+                for children in Path(f"/proc/{worker}/task").glob("*/children"):
+                    for pid in children.read_text().split():
+                        if any(text in os.readlink(fd) for fd in Path(f"/proc/{pid}/fd").iterdir()):
+                            return int(pid)
 
     def listening_addresses(self):
         """Of the daemons, the drivers and the executors."""
@@ -135,6 +148,6 @@ class Cluster(contextlib.ExitStack):
 def finish(job, status=0):
     """What the job itself said."""
     job.wait(PATIENCE)
-    log = job.log.read_text(errors="replace")
+    log = _log_of(job)
     assert job.returncode == status, log[-6000:]
     return re.findall(r"^perfmill: (.*)", log, re.MULTILINE)
