@@ -4,8 +4,6 @@
 #include "fdo/counter.h"
 #include "fdo/fdo.h"
 
-#define DUPLICATE_STRIDE 0x1000
-
 struct reader {
 	struct pm_fdo *fdo;
 	struct pm_counter_set counters;
@@ -26,6 +24,9 @@ static void take_sample(void *context, const struct pm_sample_record *sample,
 static struct pm_error *read_other(void *context, struct pm_input *input, const char *format)
 {
 	struct reader *reader = context;
+	if (!input->start.count)
+		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: is empty; record it again",
+				    input->name);
 	if (!pm_is_count_file(pm_cursor(input->start.at, input->start.count, false)))
 		return pm_error_new(PM_ERROR_UNSUPPORTED,
 				    "%s: is %s%s; give perf.data, or the output of perfmill fdo -f "
@@ -76,8 +77,11 @@ static void start_again(void *context)
 	reader->fdo->counts = (struct pm_counts){ 0 };
 }
 
-static struct pm_error *check_options(const struct pm_read_options *options)
+struct pm_error *pm_fdo_settle_options(struct pm_read_options *options)
 {
+	options->size = sizeof *options;
+	options->symbols = PM_SYMBOLS_NONE;
+	options->layout = PM_BY_OBJECT;
 	const char *refused = options->focus	? "--focus"
 			      : options->ignore ? "--ignore"
 			      : options->hide	? "--hide"
@@ -169,15 +173,13 @@ static struct pm_error *read_counts(struct pm_fdo *fdo, const char *const *paths
 		.fdo = fdo,
 		.counters = { .classify = classify,
 			      .context = &fdo->target,
-			      .duplicate_stride = options->duplicate_stride ?: DUPLICATE_STRIDE },
+			      .duplicate_stride =
+				      options->duplicate_stride ?: PM_DUPLICATE_STRIDE },
 	};
 	const struct pm_sample_sink sink = { &reader, take_sample, read_other, start_again };
-	read->size = sizeof *read;
-	read->symbols = PM_SYMBOLS_NONE;
-	read->layout = PM_BY_OBJECT;
 	fdo->threads = read->threads;
 	struct pm_error *err;
-	if ((err = check_options(read)) ||
+	if ((err = pm_fdo_settle_options(read)) ||
 	    (err = pm_target_init(&fdo->target, options->binary, options->match)) ||
 	    (err = pm_error_settle(NULL)) ||
 	    (err = pm_read_samples(paths, count, read, &sink, &fdo->profile)) ||

@@ -29,6 +29,7 @@ struct pm_source {
 	const char *directory; // of a recording in the directory layout
 	const char *hostname, *kernel_release;
 	struct pm_build_id kernel_build_id;
+	uint64_t identity;     // in a store; 0 if it has none
 	bool processed;	       // by quipper, which put its records in order and joined its maps
 	const char *kallsyms;  // a copy that the input carries, or NULL
 	int64_t saved_unix_ns; // the recording had ended by then; 0 if unknown
@@ -39,6 +40,12 @@ struct pm_source {
 	bool monotonic_clock;
 	bool perf_clock; // perf recorded it, on its default clock
 };
+
+// What the user calls it.
+static inline const char *pm_source_label(const struct pm_source *source)
+{
+	return *source->directory ? source->directory : source->name;
+}
 
 // All zeros where the recording does not say.
 struct pm_inode {
