@@ -242,7 +242,8 @@ def test_live_tracepoints_agree_with_perf(tmp_path):
     program = ("/bin/sh", "-c", "/bin/true")
     source = live.record(tmp_path / "perf.data", options, *program)
     text = """SELECT printf('filename=%s pid=%d old_pid=%d', json_extract(fields, '$.filename'),
-        json_extract(fields, '$.pid'), json_extract(fields, '$.old_pid')) FROM samples ORDER BY time"""
+        json_extract(fields, '$.pid'), json_extract(fields, '$.old_pid'))
+        FROM samples ORDER BY time"""
     printed = output_of(perf, "script", "-i", source.path, "-F", "trace").splitlines()
     assert [line for (line,) in ask(source, text)] == [line.strip() for line in printed] != []
     files = "SELECT value FROM tracepoint_fields WHERE name = 'filename' ORDER BY 1"

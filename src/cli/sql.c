@@ -23,8 +23,10 @@ struct column {
 	bool has_text;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): row is declared here
 #define EACH_ROW(row, result, error) \
 	for (const struct pm_value *row; !((error) = pm_result_next(result, &row)) && row;)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static struct pm_error *print_json(struct pm_result *result)
 {

@@ -27,6 +27,8 @@ struct import {
 
 static void import_deinit(struct import *import)
 {
+	pm_free(import->events.at);
+	pm_free(import->threads.at);
 	struct pm_sqlite_reader *reader = &import->reader;
 	pm_database_drop(&reader->database);
 	pm_free(reader->locations.at);
@@ -34,8 +36,6 @@ static void import_deinit(struct import *import)
 	pm_free(reader->clocks.at);
 	pm_free(reader->fields.at);
 	pm_free(reader->chains.at);
-	pm_free(import->events.at);
-	pm_free(import->threads.at);
 }
 
 static void read_pprof_details(struct pm_sqlite_reader *reader)

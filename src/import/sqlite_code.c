@@ -94,7 +94,7 @@ static bool take_lines(struct code *code, const struct pm_sqlite_row *location,
 		line->folded = pm_column(row, 4) != 0;
 	}
 	pm_reverse(lines);
-	return pm_sqlite_expect(location, lines->count);
+	return pm_sqlite_expect(location, lines->count) && lines->at;
 }
 
 static uint64_t stop_offset_in(struct code *code, const struct pm_sqlite_row *row, uint64_t stored)
@@ -144,13 +144,14 @@ static void read_locations(struct code *code)
 static void read_stacks(struct pm_sqlite_reader *reader)
 {
 	struct pm_tally *tally = &reader->reading->tallies[pm_worker()];
-	pm_push(&reader->stacks, 0);
+	if (!pm_push(&reader->stacks, 0))
+		return;
 	PM_EACH_ROW(row, reader, "SELECT id, parent_id, location_id FROM pm_stack ORDER BY id") {
 		const uint32_t *parent = PM_REFERRED(&row, 1, &reader->stacks);
 		const struct pm_site_key *site = PM_REFERRED(&row, 2, &reader->locations);
-		uint32_t node = parent && site
-					? pm_tally_stack(tally, (struct pm_leaf){ *site, *parent })
-					: 0;
+		if (!parent || !site)
+			return;
+		uint32_t node = pm_tally_stack(tally, (struct pm_leaf){ *site, *parent });
 		PM_KEEP(&row, &reader->stacks, node);
 	}
 }

@@ -107,24 +107,23 @@ void pm_result_adopt(struct pm_result *result, struct pm_profile *profile)
 	((struct result *)result)->profile = profile;
 }
 
-struct pm_error *pm_result_next(struct pm_result *shown, const struct pm_value **row)
+struct pm_error *pm_result_next(struct pm_result *result, const struct pm_value **row)
 {
-	struct result *result = (struct result *)shown;
-	struct pm_cursor *c = &result->rest;
+	struct result *own = (struct result *)result;
+	struct pm_cursor *c = &own->rest;
 	*row = NULL;
-	if (!pm_left(c) && result->next_block < result->block_sizes.count) {
+	if (!pm_left(c) && own->next_block < own->block_sizes.count) {
 		// The buffer has held each block before.
-		size_t size = result->block_sizes.at[result->next_block++];
+		size_t size = own->block_sizes.at[own->next_block++];
 		errno = EIO;
-		if (pm_read_fully(result->fd, result->block.at, size, result->next_offset) !=
-		    (ssize_t)size)
+		if (pm_read_fully(own->fd, own->block.at, size, own->next_offset) != (ssize_t)size)
 			return pm_error_scratch();
-		result->next_offset += size;
-		*c = pm_cursor(result->block.at, size, false);
+		own->next_offset += size;
+		*c = pm_cursor(own->block.at, size, false);
 	}
 	if (!pm_left(c))
 		return NULL;
-	for (struct pm_value *value = result->values; value < result->values + shown->column_count;
+	for (struct pm_value *value = own->values; value < own->values + result->column_count;
 	     value++) {
 		*value = (struct pm_value){ .type = pm_take_u8(c) };
 		if (value->type == PM_VALUE_INTEGER)
@@ -133,28 +132,28 @@ struct pm_error *pm_result_next(struct pm_result *shown, const struct pm_value *
 			memcpy(&value->real, &(uint64_t){ pm_take_u64(c) }, sizeof value->real);
 		value->text = pm_take_terminated(c).at;
 	}
-	*row = result->values;
+	*row = own->values;
 	return NULL;
 }
 
-void pm_result_rewind(struct pm_result *shown)
+void pm_result_rewind(struct pm_result *result)
 {
-	struct result *result = (struct result *)shown;
-	result->next_block = result->next_offset = 0;
-	result->rest = pm_cursor(result->block.at, result->block.count, false);
+	struct result *own = (struct result *)result;
+	own->next_block = own->next_offset = 0;
+	own->rest = pm_cursor(own->block.at, own->block.count, false);
 }
 
-void pm_result_destroy(struct pm_result *shown)
+void pm_result_destroy(struct pm_result *result)
 {
-	struct result *result = (struct result *)shown;
-	if (!result)
+	struct result *own = (struct result *)result;
+	if (!own)
 		return;
-	pm_profile_destroy(result->profile);
-	pm_strings_deinit(&result->names);
-	free(result->columns);
-	free(result->values);
-	pm_close_slot(&result->fd);
-	free(result->block_sizes.at);
-	free(result->block.at);
-	free(result);
+	pm_profile_destroy(own->profile);
+	pm_strings_deinit(&own->names);
+	free(own->columns);
+	free(own->values);
+	pm_close_slot(&own->fd);
+	free(own->block_sizes.at);
+	free(own->block.at);
+	free(own);
 }
