@@ -112,6 +112,19 @@ def merge_in_tree(settings: Settings, parts: "RDD[Part]", fan_in: int) -> "RDD[P
     return parts
 
 
+def write_parts(settings: Settings, parts: "RDD[Part]", storage: Storage, output: str) -> list[str]:
+    """Returns the trust report, which is empty if there is no profile."""
+
+    def with_trust(part: Part) -> tuple[Part, list[str]]:
+        return part, tasks.assess(settings, part.content) if part.file == tasks.PROFILE else []
+
+    trust = []
+    for part, lines in parts.map(with_trust).toLocalIterator(prefetchPartitions=True):
+        storage.write(f"{output}/{part.file}", part.content)
+        trust += lines
+    return trust
+
+
 def write_table(rows: "RDD[Rows]", path: str) -> None:
     # A row's recording is an alias, unless a pprof input had a label of that name.
     name = sql.coalesce(sql.try_element_at("names", "recording"), "recording")
@@ -130,7 +143,7 @@ def say(message: str) -> None:
     print(f"perfmill: {shown}", file=sys.stderr)
 
 
-def report(total: int, notes: list[Note]) -> bytes:
+def report(total: int, notes: list[Note], trust: list[str]) -> bytes:
     """Tells the user, and returns the same in full as JSON."""
     skipped = [{"recording": note.skipped, "error": note.message} for note in notes if note.skipped]
     warnings = sorted({note.message for note in notes if not note.skipped})
@@ -139,9 +152,11 @@ def report(total: int, notes: list[Note]) -> bytes:
         say(f"warning: {line}")
     if lines[NOTES_SHOWN:]:
         say(f"warning: and {len(lines) - NOTES_SHOWN} more, which report.json lists")
-    merged = total - len(skipped)
-    say(f"{merged} of {total} recordings read, {len(skipped)} skipped")
-    return json.dumps({"read": merged, "skipped": skipped, "warnings": warnings}, indent=2).encode()
+    read = total - len(skipped)
+    for line in (*trust, f"{read} of {total} recordings read, {len(skipped)} skipped"):
+        say(line)
+    whole = {"read": read, "skipped": skipped, "warnings": warnings, "trust": trust}
+    return json.dumps(whole, indent=2).encode()
 
 
 def run(spark: SparkSession, arguments: argparse.Namespace) -> None:
@@ -161,10 +176,11 @@ def run(spark: SparkSession, arguments: argparse.Namespace) -> None:
         if sum(bool(note.skipped) for note in notes) == len(listed):
             raise Refusal(next(note.message for note in notes if note.skipped))
         merged = merge_in_tree(settings, only(Part, results), arguments.fan_in)
-        for part in merged.toLocalIterator(prefetchPartitions=True):
-            storage.write(f"{output}/{part.file}", part.content)
+        trust = write_parts(settings, merged, storage, output)
+        if not trust:
+            raise Refusal(f"--event {arguments.event}: no recording has it; see perfmill info")
         write_table(only(Rows, results), f"{output}/stacks.parquet")
-        storage.write(f"{output}/report.json", report(len(listed), notes))
+        storage.write(f"{output}/report.json", report(len(listed), notes, trust))
 
 
 def main() -> int:

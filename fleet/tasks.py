@@ -17,6 +17,7 @@ _ROWS_AT_ONCE = 1 << 20  # bytes
 # perfmill knows inputs only by these names, so no name can pass for an option or a list, and its
 # messages leave no doubt which one they mean.
 _ALIAS = re.compile(r"input-\d{9}")
+_LACKS_EVENT = re.compile(rf"{_ALIAS.pattern}: has no event ")
 
 
 class Refusal(Exception):
@@ -77,8 +78,8 @@ def _alias(number: int) -> str:
 
 
 def _perfmill(settings: Settings, folder: Path, *arguments: str) -> list[str]:
-    """Runs it in folder, and returns its warnings."""
-    usual = ("--quiet", f"--threads={settings.threads}", f"--symbols={settings.symbols}")
+    """Runs it in folder, and returns what it says."""
+    usual = (f"--threads={settings.threads}", f"--symbols={settings.symbols}")
     done = subprocess.run(
         [SparkFiles.get("perfmill"), *arguments, *usual],
         cwd=folder,
@@ -124,22 +125,25 @@ class _Batch:
 
     def _run(self, command: str, *options: str) -> list[str]:
         (self.folder / "list").write_text("\n".join(self.usable))
-        options = (*options, *self.settings.selection)
-        return _perfmill(self.settings, self.folder, command, "@list", *options)
+        return _perfmill(self.settings, self.folder, command, "@list", "--quiet", *options)
 
     def _convert(self, *options: str) -> list[str]:
         stores = (*self.settings.mounted_stores, *map(SparkFiles.get, self.settings.shipped_stores))
         return self._run("convert", *options, *(f"--symbol-dir={store}" for store in stores))
 
-    def write_profile(self) -> None:
+    def write_profile(self, selection: list[str]) -> None:
         """This also settles which recordings are usable, so that all outputs have the same."""
+        tolerance = ["--keep-going"] if self.settings.keep_going else []
         while self.usable:
             try:
-                warnings = self._convert(
-                    "-o", PROFILE, *["--keep-going"] * self.settings.keep_going
-                )
+                warnings = self._convert("-o", PROFILE, *selection, *tolerance)
             except Refusal as refusal:
-                self._skip(refusal.args[0])  # perfmill fails if it has nothing left
+                if selection and _LACKS_EVENT.match(refusal.args[0]):
+                    # Other batches may have it. All that is left to learn is what is unreadable.
+                    self.write_profile([])
+                    self.usable.clear()
+                else:
+                    self._skip(refusal.args[0])  # perfmill fails if it has nothing left
                 continue
             for warning in warnings:
                 if warning.startswith("skipped "):
@@ -150,8 +154,8 @@ class _Batch:
 
     def write_the_rest(self, table: str) -> None:
         try:
-            warnings = self._run("fdo", "--by-build-id", "-o", COUNTS)
-            self._convert("-f", "jsonl", "-o", table)
+            warnings = self._run("fdo", "--by-build-id", "-o", COUNTS, *self.settings.selection)
+            self._convert("-f", "jsonl", "-o", table, *self.settings.selection)
         except Refusal as refusal:
             raise Refusal(self._spelled_out(refusal.args[0])) from None
         notes = (Note(self._spelled_out(warning)) for warning in warnings)
@@ -165,7 +169,7 @@ def convert(
     with _scratch() as scratch:
         folder = Path(scratch)
         batch = _Batch(settings, folder, recordings)
-        batch.write_profile()
+        batch.write_profile(settings.selection)
         if batch.usable:
             batch.write_the_rest("table")
             for path in (folder / PROFILE, *(folder / COUNTS).iterdir()):
@@ -183,7 +187,16 @@ def merge(settings: Settings, file: str, number: int, parts: Iterable[Part]) -> 
             (folder / _alias(part.number)).write_bytes(part.content)
         command, merged = "convert" if file == PROFILE else "fdo", Path(file).name
         try:
-            _perfmill(settings, folder, command, *os.listdir(folder), "-o", merged)
+            _perfmill(settings, folder, command, *os.listdir(folder), "--quiet", "-o", merged)
         except Refusal as refusal:
             raise Refusal(_ALIAS.sub(f"a part of {file}", refusal.args[0])) from None
         return Part(file, number, (folder / merged).read_bytes())
+
+
+def assess(settings: Settings, profile: bytes) -> list[str]:
+    """The lines on how far to trust it, with which a run on one machine ends."""
+    with _scratch() as scratch:
+        Path(scratch, PROFILE).write_bytes(profile)
+        return _perfmill(
+            settings, Path(scratch), "convert", PROFILE, "-f", "pprof", "-o", os.devnull
+        )
