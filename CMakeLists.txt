@@ -32,6 +32,8 @@ pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
 pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET ncursesw)
 find_library(IBERTY iberty REQUIRED)
 set(dependencies PkgConfig::LIBS ${IBERTY} Threads::Threads ${CMAKE_DL_LIBS} m)
+include(cmake/optional.cmake)
+include(GNUInstallDirs)
 
 file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/tui/*.c)
@@ -51,13 +53,14 @@ set_source_files_properties(src/export/html.c src/export/svg.c PROPERTIES
 foreach(kind STATIC SHARED)
   string(TOLOWER perfmill_${kind} library)
   add_library(${library} ${kind} $<TARGET_OBJECTS:perfmill_objects>)
-  target_include_directories(${library} PUBLIC include)
-  target_link_libraries(${library} PRIVATE ${dependencies})
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE "$<BUILD_INTERFACE:${dependencies}>")
   set_target_properties(${library} PROPERTIES OUTPUT_NAME perfmill)
 endforeach()
 set_target_properties(perfmill_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_options(perfmill_shared PRIVATE -Wl,--exclude-libs,ALL)
+add_library(perfmill::perfmill ALIAS perfmill_shared)
 
 list(FILTER command_sources EXCLUDE REGEX /main.c$)
 add_library(command_parts STATIC ${command_sources})
@@ -75,15 +78,11 @@ foreach(name ${drop_ins})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY compat)
 endforeach()
 
-include(GNUInstallDirs)
-install(TARGETS perfmill perfmill_shared perfmill_static)
-install(DIRECTORY include/ TYPE INCLUDE)
-install(TARGETS ${drop_ins} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/perfmill/compat)
-
-add_executable(example-top examples/top.c)
-target_link_libraries(example-top PRIVATE perfmill_shared)
-
+add_subdirectory(examples)
+add_subdirectory(manual)
 add_subdirectory(fleet EXCLUDE_FROM_ALL)
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(PERFMILL_TESTS)
   enable_testing()

@@ -1,3 +1,4 @@
+#include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/text.h"
 
@@ -5,24 +6,13 @@
 #include <malloc.h>
 #include <string.h>
 
-static const struct command *const commands[] = {
-	&record_command, &convert_command, &info_command,     &top_command,
-	&tree_command,	 &view_command,	   &annotate_command, &diff_command,
-	&sql_command,	 &slice_command,   &fdo_command,      &archive_command,
-};
-
 static void print_overview(FILE *to)
 {
-	fputs("perfmill turns Linux perf recordings into profiles.\n\n"
-	      "Usage: perfmill COMMAND [INPUT...] [OPTION...]\n\nCommands:\n",
-	      to);
-	for (size_t i = 0; i < COUNT(commands); i++)
-		fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->purpose);
-	fputs("\nINPUT defaults to perf.data, and - is standard input. perfmill COMMAND --help\n"
-	      "has the options, and perfmill --version the version.\n\nExamples:\n"
-	      "  perf record --call-graph dwarf -- ./app\n"
-	      "  perfmill top\n"
-	      "  perfmill convert -o app.pb.gz\n",
+	fputs("perfmill " SUMMARY ".\n\nUsage: perfmill " ARGUMENTS "\n\nCommands:\n", to);
+	EACH_COMMAND(command)
+		fprintf(to, "  %-9s %s\n", (*command)->name, (*command)->purpose);
+	fputs("\n" DEFAULT_INPUT " perfmill COMMAND --help\n"
+	      "has the options, and perfmill --version the version.\n\nExamples:\n" EXAMPLES,
 	      to);
 }
 
@@ -31,7 +21,7 @@ static void print_help(const struct command *command)
 	printf("Usage: perfmill %s %s\n\nTo %s.\n", command->name, command->arguments,
 	       command->purpose);
 	if (!command->has_no_default_input)
-		puts("INPUT defaults to perf.data, and - is standard input.");
+		puts(DEFAULT_INPUT);
 	print_options(command);
 	if (command->print_more_help)
 		command->print_more_help();
@@ -56,9 +46,9 @@ static enum exit_status run(int argc, char **argv)
 		print_overview(stderr);
 		return WRONG_USAGE;
 	}
-	for (size_t i = 0; i < COUNT(commands); i++)
-		if (strcmp(argv[1], commands[i]->name) == 0)
-			return run_command(commands[i], argc - 1, argv + 1);
+	EACH_COMMAND(command)
+		if (strcmp(argv[1], (*command)->name) == 0)
+			return run_command(*command, argc - 1, argv + 1);
 	if (strcmp(argv[1], "--version") == 0) {
 		printf("perfmill %s\n", pm_version());
 	} else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||

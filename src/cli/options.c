@@ -12,10 +12,6 @@
 #define FIRST_LONG_ONLY 256
 #define MAX_OPTIONS 64
 
-#define EACH_SPEC(spec, command)                                                            \
-	for (const struct option_group *const *group = (command)->options; *group; group++) \
-		for (const struct option_spec *(spec) = (*group)->specs; (spec)->name; (spec)++)
-
 struct parser {
 	const struct command *command;
 	struct request *request;

@@ -33,6 +33,10 @@ struct option_group {
 #define GROUPS(...) ((const struct option_group *const[]){ __VA_ARGS__, NULL })
 #define IN_REQUEST(member) offsetof(struct request, member)
 
+#define EACH_SPEC(spec, command)                                                            \
+	for (const struct option_group *const *group = (command)->options; *group; group++) \
+		for (const struct option_spec *(spec) = (*group)->specs; (spec)->name; (spec)++)
+
 // -j, -q and -h; which samples to keep; where names come from.
 extern const struct option_group general_options, selection_options, symbol_options;
 // The part of the selection that needs no stacks.

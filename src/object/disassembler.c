@@ -1,6 +1,6 @@
 #include "object/disassembler.h"
 
-#if __has_include(<capstone/capstone.h>)
+#ifdef PM_WITH_CAPSTONE
 
 #include "base/library.h"
 

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#if __has_include(<traceevent/event-parse.h>)
+#ifdef PM_WITH_TRACEEVENT
 #include <traceevent/event-parse.h>
 
 // The kernel's longest has 40. More would multiply each sample's size.
