@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#if __has_include(<traceevent/event-parse.h>)
+#ifdef PM_WITH_TRACEEVENT
 #include <traceevent/event-parse.h>
 
 // Far more than any of the kernel's has. Each adds to every sample's size.
