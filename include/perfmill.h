@@ -414,6 +414,9 @@ struct pm_write_options {
 	const char *title;		// default: the recorded command
 	bool source;			// embed the text of source files that have samples
 	const char *const *source_dirs; // NULL-terminated; where else to look for those
+	// For pprof: name even a lone event's sample types after it, rather than samples and cpu,
+	// so that a later merge tells it from other clocks.
+	bool event_names;
 };
 
 // The file appears whole or not at all, and never replaces an input. "-" is standard output.

@@ -6,10 +6,10 @@ from collections import Counter
 
 import pytest
 
-from support.command import folded, info, perfmill
+from support.command import folded, perfmill
 from support.fleet import LIBC, NEW, NOON, OLD, from_host
 from support.inputs import Input
-from support.perf_event import Event, Feature
+from support.perf_event import Event, Feature, Pmu
 
 
 def table(*arguments):
@@ -126,13 +126,25 @@ def test_misuse_of_by_build_id(options, tmp_path):
     assert done.stderr.startswith("perfmill: --by-build-id: ")
 
 
-def test_profiles_of_different_events_merge_as_their_recordings_do(tmp_path):
-    for name in ("cycles", "instructions"):
-        path = from_host("a", OLD, [1], Event(name=name)).write(tmp_path / name)
-        perfmill("convert", path, "-o", f"{path}.pb.gz")
-    perfmill("convert", "cycles.pb.gz", "instructions.pb.gz", "-o", "both.pb.gz", cwd=tmp_path)
-    merged = info(tmp_path / "both.pb.gz")["events"]
-    assert [(event["name"], event["period"]) for event in merged] == [
-        ("cycles", 11),
-        ("instructions", 11),
-    ]
+def clock(name, config):
+    return Event(name=name, pmu=Pmu.SOFTWARE, config=config)
+
+
+@pytest.mark.parametrize(
+    "events, options",
+    [
+        ([Event(name="cycles"), Event(name="instructions")], []),
+        ([clock("cpu-clock", 0)], ["--event-names"]),
+        ([clock("cpu-clock", 0)] * 2, ["--event-names"]),
+        ([clock("cpu-clock", 0), clock("task-clock", 1), Event()], ["--event-names"]),
+    ],
+)
+def test_parts_merge_as_their_recordings_do(tmp_path, events, options):
+    for folder in ("recordings", "parts"):
+        (tmp_path / folder).mkdir()
+    for number, event in enumerate(events):
+        path = from_host("a", OLD, [number], event).write(tmp_path / f"recordings/{number}")
+        perfmill("convert", path, *options, "-o", tmp_path / f"parts/{number}.pb.gz")
+    direct, merged = (Input(tmp_path / folder).pprof() for folder in ("recordings", "parts"))
+    assert merged.sample_types == direct.sample_types
+    assert merged.totals() == direct.totals()

@@ -17,6 +17,8 @@ static const struct option_spec output_options[] = {
 	  "start folded stacks with comm, comm-PID or comm-PID/TID" },
 	{ "addresses", 0, FLAG, OWN(addresses), NULL,
 	  "show the addresses of folded frames that have no name" },
+	{ "event-names", 0, FLAG, OWN(event_names), NULL,
+	  "keep a lone event's name in pprof, for a later merge" },
 	{ 0 },
 };
 
@@ -86,6 +88,7 @@ enum exit_status write_output(struct conversion *own, struct pm_profile **profil
 		.weight = request->weight,
 		.marks = own->marks,
 		.addresses = own->addresses,
+		.event_names = own->event_names,
 		.root = own->root,
 		.title = own->title,
 		.source = own->source,

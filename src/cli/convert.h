@@ -8,7 +8,7 @@ struct conversion {
 	struct request request;
 	int root;
 	const char *title, **source_dirs;
-	bool source, marks, addresses, group_by_pid;
+	bool source, marks, addresses, event_names, group_by_pid;
 
 	// From choose_output().
 	const struct pm_format *format;

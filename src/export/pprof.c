@@ -88,7 +88,7 @@ void pm_export_pprof(const struct pm_profile *profile, const struct pm_write_opt
 		     struct pm_output *output)
 {
 	PM_CLEANUP(pm_pprof_deinit) struct pm_pprof_writer writer;
-	if (!pm_pprof_begin(&writer, profile, options->weight))
+	if (!pm_pprof_begin(&writer, profile, options))
 		return;
 	if (profile->layout == PM_BY_OBJECT)
 		put_shared_by_processes(&writer);

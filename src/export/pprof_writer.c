@@ -1,5 +1,6 @@
 #include "export/pprof_writer.h"
 
+#include "base/text.h"
 static uint32_t add_string(struct pm_pprof_writer *writer, const char *text)
 {
 	pm_put_bytes(&writer->strings, PPROF_STRING, text, strlen(text));
@@ -49,14 +50,34 @@ struct type_names {
 	uint32_t count, period; // count is 0 if there is no such type
 };
 
+// A pprof input's names stay, unless they are those that perfmill gives an event among others, or
+// "samples" would stand twice.
+static bool keeps_its_types(const struct pm_pprof_writer *writer, const struct pm_event *event)
+{
+	struct pm_text count = { event->pprof_count_type, strlen(event->pprof_count_type) };
+	if (pm_take_prefix(&count, event->pprof_type) && strcmp(count.at, "_samples") == 0)
+		return false;
+	if (writer->profile->is_verbatim || strcmp(event->pprof_count_type, "samples") != 0)
+		return true;
+	PM_EACH(id, &writer->written_events) {
+		const struct pm_event *other = &writer->profile->events.at[*id];
+		if (other != event && other->pprof_count_type == event->pprof_count_type)
+			return false;
+	}
+	return true;
+}
+
 static struct type_names name_types(struct pm_pprof_writer *writer, const struct pm_event *event)
 {
-	struct type_names names = { .count = string_number(writer, event->pprof_count_type) };
-	names.period = string_number(writer, event->pprof_type);
+	struct type_names names = { 0 };
+	if (keeps_its_types(writer, event)) {
+		names.count = string_number(writer, event->pprof_count_type);
+		names.period = string_number(writer, event->pprof_type);
+	}
 	PM_AUTO_FREE char *name = names.period ? NULL : distinct_name(writer->profile, event);
 	if (!name)
 		return names;
-	bool alone = writer->written_events.count == 1;
+	bool alone = writer->written_events.count == 1 && !writer->event_names;
 	names.count = alone ? add_string(writer, "samples")
 			    : add_made_string(writer, pm_sprintf("%s_samples", name));
 	bool is_cpu = strcmp(event->unit, "nanoseconds") == 0 && !pm_is_waiting_clock(event->name);
@@ -133,7 +154,7 @@ static void put_summary(struct pm_pprof_writer *writer)
 }
 
 bool pm_pprof_begin(struct pm_pprof_writer *writer, const struct pm_profile *profile,
-		    enum pm_weight weight)
+		    const struct pm_write_options *options)
 {
 	*writer = (struct pm_pprof_writer){
 		.profile = profile,
@@ -145,7 +166,8 @@ bool pm_pprof_begin(struct pm_pprof_writer *writer, const struct pm_profile *pro
 	writer->comm_key = add_string(writer, PPROF_COMM_LABEL);
 	writer->stitched_key = add_string(writer, PPROF_STITCHED_LABEL);
 	writer->time_key = profile->has_time_label ? add_string(writer, "timestamp_ns") : 0;
-	put_types(writer, weight);
+	writer->event_names = options->event_names;
+	put_types(writer, options->weight);
 	put_summary(writer);
 	return !pm_out_of_memory;
 }

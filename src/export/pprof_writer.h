@@ -22,11 +22,12 @@ struct pm_pprof_writer {
 	PM_VECTOR(uint32_t) written_events;
 	PM_TABLE(struct pm_pprof_function) functions;
 	uint32_t comm_key, stitched_key, time_key;
+	bool event_names;
 };
 
 // Writes all that comes before the mappings. Deinitialize it even after a failure.
 bool pm_pprof_begin(struct pm_pprof_writer *writer, const struct pm_profile *profile,
-		    enum pm_weight weight);
+		    const struct pm_write_options *options);
 // Writes the functions and strings, after all else.
 void pm_pprof_end(struct pm_pprof_writer *writer);
 void pm_pprof_deinit(struct pm_pprof_writer *writer);
