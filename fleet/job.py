@@ -107,19 +107,16 @@ def merge_in_tree(settings: Settings, parts: "RDD[Part]", fan_in: int) -> "RDD[P
         parts = (
             parts.keyBy(lambda part: (part.file, part.number // fan_in))
             .groupByKey(max(width, slots))
-            .map(lambda group: tasks.merge(settings, *group[0], group[1]))
+            .map(lambda group: tasks.merge(settings, *group))
         )
     return parts
 
 
 def write_parts(settings: Settings, parts: "RDD[Part]", storage: Storage, output: str) -> list[str]:
     """Returns the trust report, which is empty if there is no profile."""
-
-    def with_trust(part: Part) -> tuple[Part, list[str]]:
-        return part, tasks.assess(settings, part.content) if part.file == tasks.PROFILE else []
-
     trust = []
-    for part, lines in parts.map(with_trust).toLocalIterator(prefetchPartitions=True):
+    finished = parts.map(lambda part: tasks.finish(settings, part))
+    for part, lines in finished.toLocalIterator(prefetchPartitions=True):
         storage.write(f"{output}/{part.file}", part.content)
         trust += lines
     return trust

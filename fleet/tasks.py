@@ -136,7 +136,7 @@ class _Batch:
         tolerance = ["--keep-going"] if self.settings.keep_going else []
         while self.usable:
             try:
-                warnings = self._convert("-o", PROFILE, *selection, *tolerance)
+                warnings = self._convert("--event-names", "-o", PROFILE, *selection, *tolerance)
             except Refusal as refusal:
                 if selection and _LACKS_EVENT.match(refusal.args[0]):
                     # Other batches may have it. All that is left to learn is what is unreadable.
@@ -180,23 +180,27 @@ def convert(
         yield from batch.notes
 
 
-def merge(settings: Settings, file: str, number: int, parts: Iterable[Part]) -> Part:
+def merge(settings: Settings, key: tuple[str, int], parts: Iterable[Part]) -> Part:
+    file, number = key
     with _scratch() as scratch:
         folder = Path(scratch)
         for part in parts:
             (folder / _alias(part.number)).write_bytes(part.content)
-        command, merged = "convert" if file == PROFILE else "fdo", Path(file).name
+        command = ["convert", "--event-names"] if file == PROFILE else ["fdo"]
+        merged = Path(file).name
         try:
-            _perfmill(settings, folder, command, *os.listdir(folder), "--quiet", "-o", merged)
+            _perfmill(settings, folder, *command, *os.listdir(folder), "--quiet", "-o", merged)
         except Refusal as refusal:
             raise Refusal(_ALIAS.sub(f"a part of {file}", refusal.args[0])) from None
         return Part(file, number, (folder / merged).read_bytes())
 
 
-def assess(settings: Settings, profile: bytes) -> list[str]:
-    """The lines on how far to trust it, with which a run on one machine ends."""
+def finish(settings: Settings, part: Part) -> tuple[Part, list[str]]:
+    """Gives the profile pprof's usual names, and returns the lines on how far to trust it."""
+    if part.file != PROFILE:
+        return part, []
     with _scratch() as scratch:
-        Path(scratch, PROFILE).write_bytes(profile)
-        return _perfmill(
-            settings, Path(scratch), "convert", PROFILE, "-f", "pprof", "-o", os.devnull
-        )
+        folder = Path(scratch)
+        (folder / "merged").write_bytes(part.content)
+        trust = _perfmill(settings, folder, "convert", "merged", "-o", PROFILE)
+        return part._replace(content=(folder / PROFILE).read_bytes()), trust

@@ -32,7 +32,7 @@ case "$*" in {moment})
 esac
 exec "{real}" "$@"
 """
-MOMENTS = {"converting": "*jsonl*", "merging": "convert\\ input-*"}
+MOMENTS = {"converting": "*jsonl*", "merging": "*names\\ input-*"}
 
 
 @pytest.fixture
@@ -53,7 +53,8 @@ def fleet(tmp_path):
         recording = live.record(folder / f"{number}-live.data", live.DWARF, program, 150)
     perfmill("archive", recording.path, "-o", tmp_path / "store")
     program.unlink()
-    perfmill("convert", recording.path, "--symbol-dir", tmp_path / "store", "-o", folder / "a.pb")
+    named = ("--symbol-dir", tmp_path / "store", "--event-names")
+    perfmill("convert", recording.path, *named, "-o", folder / "a.pb")
     from_host("a", OLD, [58, 59, 60]).write(folder / "rack" / "_file")
     from_host("b", NEW, [1, 2]).write(folder / "rack" / "directory", "directory")
     from_host("c", OLD, [3]).write(folder / "rack" / "@pipe", "pipe")
@@ -84,13 +85,18 @@ def rows_of(lines, prefix=""):
     rows = [json.loads(line) for line in lines.split(b"\n") if line]
     for row in rows:
         row["recording"] = row["recording"].removeprefix(prefix)
-    return sorted(json.dumps(row, sort_keys=True) for row in rows)
+    return Counter(json.dumps(row, sort_keys=True) for row in rows)
 
 
 def read_parquet(folder):
     query = f"""COPY (SELECT * REPLACE (strftime(time::TIMESTAMP, '%Y-%m-%dT%H:%M:%SZ') AS time)
         FROM '{folder}/*.parquet') TO '/dev/stdout' (FORMAT json)"""
     return subprocess.check_output([tool("duckdb"), "-c", query], env={**os.environ, "TZ": "UTC"})
+
+
+def assert_same(ours, expected):
+    """pytest would take minutes to show all differences."""
+    assert (list(ours - expected)[:1], list(expected - ours)[:1]) == ([], [])
 
 
 def assert_as_on_one_machine(output, prefix, inputs, store):
@@ -102,9 +108,9 @@ def assert_as_on_one_machine(output, prefix, inputs, store):
     table = perfmill("convert", *options, "-f", "jsonl").stdout
 
     assert (output / "_SUCCESS").exists()
-    assert stacks_of(output / "profile.pb.gz") == stacks_of(alone / "profile.pb.gz")
+    assert_same(stacks_of(output / "profile.pb.gz"), stacks_of(alone / "profile.pb.gz"))
     assert files_of(output / "counts") == files_of(alone / "counts")
-    assert rows_of(read_parquet(output / "stacks.parquet"), prefix) == rows_of(table)
+    assert_same(rows_of(read_parquet(output / "stacks.parquet"), prefix), rows_of(table))
     assert b'"main"' in table and len(files_of(alone / "counts")) >= 4
     assert not list(output.parent.glob(".perfmill-*"))
 
@@ -167,7 +173,7 @@ def test_local_paths_from_a_list(cluster, fleet, tmp_path):
 def test_event_that_only_some_batches_have(cluster, fleet, tmp_path):
     finish(cluster.submit(fleet, "-o", tmp_path / "out", "--event", "faults"))
     perfmill("convert", fleet, "--event", "faults", "-o", tmp_path / "alone.pb.gz")
-    assert stacks_of(tmp_path / "out" / "profile.pb.gz") == stacks_of(tmp_path / "alone.pb.gz")
+    assert_same(stacks_of(tmp_path / "out" / "profile.pb.gz"), stacks_of(tmp_path / "alone.pb.gz"))
 
 
 @long
