@@ -16,7 +16,7 @@ from pyspark.sql.types import ArrayType, StringType
 
 import tasks
 from storage import Recording, Storage
-from tasks import Fetched, Note, Part, Refusal, Rows, Settings
+from tasks import Fetched, Info, Note, Part, Refusal, Rows, Settings
 
 COLUMNS = """host string, build_id string, time timestamp, recording string, program string,
     comm string, event string, unit string, stack array<string>, leaf_object string,
@@ -24,6 +24,7 @@ COLUMNS = """host string, build_id string, time timestamp, recording string, pro
 SELECTION = ("event", "comm")
 MOST_IN_BATCH = 1000
 NOTES_SHOWN = 20
+OBJECTS_SHOWN = 3
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -112,14 +113,14 @@ def merge_in_tree(settings: Settings, parts: "RDD[Part]", fan_in: int) -> "RDD[P
     return parts
 
 
-def write_parts(settings: Settings, parts: "RDD[Part]", storage: Storage, output: str) -> list[str]:
-    """Returns the trust report, which is empty if there is no profile."""
-    trust = []
+def write_parts(settings: Settings, parts: "RDD[Part]", storage: Storage, output: str) -> Info:
+    """Returns the profile's description, which is empty if there is no profile."""
+    info: Info = {}
     finished = parts.map(lambda part: tasks.finish(settings, part))
-    for part, lines in finished.toLocalIterator(prefetchPartitions=True):
+    for part, described in finished.toLocalIterator(prefetchPartitions=True):
         storage.write(f"{output}/{part.file}", part.content)
-        trust += lines
-    return trust
+        info |= described
+    return info
 
 
 def write_table(rows: "RDD[Rows]", path: str) -> None:
@@ -140,7 +141,7 @@ def say(message: str) -> None:
     print(f"perfmill: {shown}", file=sys.stderr)
 
 
-def report(total: int, notes: list[Note], trust: list[str]) -> bytes:
+def report(total: int, notes: list[Note], info: Info) -> bytes:
     """Tells the user, and returns the same in full as JSON."""
     skipped = [{"recording": note.skipped, "error": note.message} for note in notes if note.skipped]
     warnings = sorted({note.message for note in notes if not note.skipped})
@@ -149,10 +150,15 @@ def report(total: int, notes: list[Note], trust: list[str]) -> bytes:
         say(f"warning: {line}")
     if lines[NOTES_SHOWN:]:
         say(f"warning: and {len(lines) - NOTES_SHOWN} more, which report.json lists")
+    for event in info["events"]:
+        say(f"{event['samples']} samples of {event['name']}")
+    nameless = [one for one in info["objects"] if one["status"] == "missing" and one["samples"]]
+    for one in nameless[:OBJECTS_SHOWN]:
+        say(f"{one['path']} is missing, with {one['samples']} samples; see --symbol-dir")
     read = total - len(skipped)
-    for line in (*trust, f"{read} of {total} recordings read, {len(skipped)} skipped"):
-        say(line)
-    whole = {"read": read, "skipped": skipped, "warnings": warnings, "trust": trust}
+    say(f"{read} of {total} recordings read, {len(skipped)} skipped")
+    whole = {"read": read, "skipped": skipped, "warnings": warnings}
+    whole |= {key: info[key] for key in ("events", "objects")}
     return json.dumps(whole, indent=2).encode()
 
 
@@ -173,11 +179,11 @@ def run(spark: SparkSession, arguments: argparse.Namespace) -> None:
         if sum(bool(note.skipped) for note in notes) == len(listed):
             raise Refusal(next(note.message for note in notes if note.skipped))
         merged = merge_in_tree(settings, only(Part, results), arguments.fan_in)
-        trust = write_parts(settings, merged, storage, output)
-        if not trust:
+        info = write_parts(settings, merged, storage, output)
+        if not info:
             raise Refusal(f"--event {arguments.event}: no recording has it; see perfmill info")
         write_table(only(Rows, results), f"{output}/stacks.parquet")
-        storage.write(f"{output}/report.json", report(len(listed), notes, trust))
+        storage.write(f"{output}/report.json", report(len(listed), notes, info))
 
 
 def main() -> int:

@@ -7,9 +7,11 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterable, Iterator, NamedTuple
+from typing import Any, BinaryIO, Iterable, Iterator, NamedTuple
 
 from pyspark import SparkFiles
+
+Info = dict[str, Any]  # what perfmill info --json prints
 
 PROFILE = "profile.pb.gz"
 COUNTS = "counts"
@@ -77,13 +79,16 @@ def _alias(number: int) -> str:
     return f"input-{number:09}"
 
 
-def _perfmill(settings: Settings, folder: Path, *arguments: str) -> list[str]:
+def _perfmill(
+    settings: Settings, folder: Path, *arguments: str, output: BinaryIO | None = None
+) -> list[str]:
     """Runs it in folder, and returns what it says."""
     usual = (f"--threads={settings.threads}", f"--symbols={settings.symbols}")
     done = subprocess.run(
         [SparkFiles.get("perfmill"), *arguments, *usual],
         cwd=folder,
         stdin=subprocess.DEVNULL,
+        stdout=output or subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         encoding="utf-8",
         errors="replace",
@@ -195,12 +200,15 @@ def merge(settings: Settings, key: tuple[str, int], parts: Iterable[Part]) -> Pa
         return Part(file, number, (folder / merged).read_bytes())
 
 
-def finish(settings: Settings, part: Part) -> tuple[Part, list[str]]:
-    """Gives the profile pprof's usual names, and returns the lines on how far to trust it."""
+def finish(settings: Settings, part: Part) -> tuple[Part, Info]:
+    """Gives the profile pprof's usual names, and describes it."""
     if part.file != PROFILE:
-        return part, []
+        return part, {}
     with _scratch() as scratch:
         folder = Path(scratch)
         (folder / "merged").write_bytes(part.content)
-        trust = _perfmill(settings, folder, "convert", "merged", "-o", PROFILE)
-        return part._replace(content=(folder / PROFILE).read_bytes()), trust
+        _perfmill(settings, folder, "convert", "merged", "-o", PROFILE)
+        with open(folder / "info", "wb") as info:
+            _perfmill(settings, folder, "info", "merged", "--json", output=info)
+        described = json.loads((folder / "info").read_bytes())
+        return part._replace(content=(folder / PROFILE).read_bytes()), described
