@@ -85,12 +85,14 @@ static int64_t minute_of(const struct pm_origin *origin, uint64_t time)
 static void add_rows(struct table *table)
 {
 	const struct pm_profile *profile = table->profile;
-	PM_AUTO_FREE PM_VECTOR(const struct pm_origin *) origins = { 0 };
-	PM_EACH(thread, &profile->threads)
-		if (!pm_push(&origins, origin_of(profile, thread)))
-			return;
+	PM_AUTO_FREE const struct pm_origin **origins =
+		PM_NEW(const struct pm_origin *, profile->threads.count + 1);
+	if (!origins)
+		return;
+	for (size_t i = 0; i < profile->threads.count; i++)
+		origins[i] = origin_of(profile, &profile->threads.at[i]);
 	PM_EACH(row, &profile->rows) {
-		const struct pm_origin *origin = origins.at[row->key.thread];
+		const struct pm_origin *origin = origins[row->key.thread];
 		struct line *line = pm_table_get(
 			&table->lines,
 			(struct line_key){ origin, profile->threads.at[row->key.thread].comm,

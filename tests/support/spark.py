@@ -90,9 +90,10 @@ class Cluster(contextlib.ExitStack):
 
     def _start(self, name, program, *arguments):
         log = self.folder / f"{name}.log"
+        mortal = (tool("setpriv"), "--pdeathsig", "TERM")  # even if the test is killed
         with open(log, "wb") as output:
             process = subprocess.Popen(
-                [self.home / "bin" / program, *map(str, arguments)],
+                [*mortal, self.home / "bin" / program, *map(str, arguments)],
                 cwd=self.folder,
                 env=self.environment,
                 stdin=subprocess.DEVNULL,
