@@ -124,7 +124,7 @@ class _Batch:
     def _skip(self, message: str) -> None:
         alias = _ALIAS.match(message)
         if not alias or not self.settings.keep_going:
-            raise Refusal(self._spelled_out(message))
+            raise Refusal(self._spelled_out(message)) from None
         self.usable.discard(alias[0])
         self.notes.append(Note(self._spelled_out(message), self.names[alias[0]]))
 
