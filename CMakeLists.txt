@@ -22,7 +22,8 @@ if(PERFMILL_SANITIZE)
 elseif(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
   # The per-sample path crosses files. Fat objects keep the static library usable without LTO.
   add_compile_options(-O2 -flto=auto -ffat-lto-objects -fno-semantic-interposition)
-  add_link_options(-flto=auto)
+  # Each link with it takes as long as compiling, so only the command and the shared library get it.
+  add_link_options($<IF:$<BOOL:$<TARGET_PROPERTY:WHOLE_PROGRAM>>,-flto=auto,-fno-lto>)
 endif()
 
 find_package(Threads REQUIRED)
@@ -68,6 +69,7 @@ target_include_directories(command_parts PUBLIC src)
 target_link_libraries(command_parts PUBLIC perfmill_static PkgConfig::CURSES m)
 add_executable(perfmill src/cli/main.c)
 target_link_libraries(perfmill PRIVATE command_parts)
+set_target_properties(perfmill perfmill_shared PROPERTIES WHOLE_PROGRAM ON)
 
 # In a directory of their own, so that they hide the originals only when put on PATH.
 file(GLOB drop_ins CONFIGURE_DEPENDS compat/*.c)
