@@ -73,10 +73,11 @@ struct pm_error *pm_error_scratch(void)
 {
 	char text[128];
 	const char *cause = strerror_r(errno, text, sizeof text);
-	return pm_error_new(PM_ERROR_SYSTEM,
-			    "%s: cannot keep a piped input here: %s; set TMPDIR to a folder with "
-			    "room, or read from a file",
-			    pm_scratch_folder(), cause);
+	return pm_error_new(
+		PM_ERROR_SYSTEM,
+		"%s: cannot keep a temporary file here: %s; set TMPDIR to a folder with "
+		"room",
+		pm_scratch_folder(), cause);
 }
 
 struct pm_error *pm_error_settle(struct pm_error *error)
