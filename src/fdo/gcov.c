@@ -232,9 +232,9 @@ static struct pm_error *choose_versions(struct pm_fdo *fdo, const struct pm_hot_
 				    version);
 	bool has_debug_info = !hot->code.count;
 	PM_EACH(code, &hot->code)
-		has_debug_info |= code->span_count > 0;
+		has_debug_info |= code->scope_count > 1;
 	if (!has_debug_info)
-		return pm_error_no_debug_info(fdo);
+		return pm_error_no_debug_info(fdo, hot);
 	if (!gcc && !version)
 		return pm_error_new(
 			PM_ERROR_NOT_FOUND,

@@ -83,8 +83,10 @@ static uint64_t choose_functions(struct pm_hot_code *hot, struct pm_strings *str
 	return greatest;
 }
 
-struct pm_error *pm_error_no_debug_info(const struct pm_fdo *fdo)
+struct pm_error *pm_error_no_debug_info(const struct pm_fdo *fdo, const struct pm_hot_code *hot)
 {
+	if (hot->trouble)
+		return pm_error_new(PM_ERROR_NOT_FOUND, "%s", hot->trouble);
 	return pm_error_new(PM_ERROR_NOT_FOUND,
 			    "%s: has no debug info for its sampled functions; build it with -g, or "
 			    "give its debug file's folder as --symbol-dir",
@@ -98,18 +100,16 @@ static struct pm_error *find_spans(struct pm_hot_code *hot, struct pm_fdo *fdo)
 					    .finder = &fdo->finder };
 	const struct pm_queries queries = { .symbolizer = &symbolizer,
 					    .image = &fdo->target.image };
+	size_t warned = fdo->profile->warnings.count;
 	bool found =
 		symbolizer.pool && pm_debug_spans_find(&queries, pm_target_debug_file(&fdo->target),
 						       hot->code.at, hot->code.count, &hot->arena);
 	pm_pool_destroy(symbolizer.pool);
-	if (found || !fdo->profile->warnings.count)
-		return pm_error_settle(NULL);
-	// The last warning says why.
-	return pm_error_new(PM_ERROR_CORRUPT, "%s",
-			    fdo->profile->warnings.at[--fdo->profile->warnings.count].key);
+	hot->trouble = pm_profile_warning(fdo->profile, warned);
+	return pm_error_settle(found ? NULL : pm_error_no_debug_info(fdo, hot));
 }
 
-static struct pm_error *check_debug_info(const struct pm_fdo *fdo)
+static struct pm_error *check_debug_info(const struct pm_fdo *fdo, const struct pm_hot_code *hot)
 {
 	if (fdo->target.code->header.e_type == ET_REL)
 		return pm_error_new(PM_ERROR_UNSUPPORTED,
@@ -118,7 +118,7 @@ static struct pm_error *check_debug_info(const struct pm_fdo *fdo)
 				    fdo->target.path);
 	return pm_elf_debug_section(pm_target_debug_file(&fdo->target), "info")
 		       ? NULL
-		       : pm_error_no_debug_info(fdo);
+		       : pm_error_no_debug_info(fdo, hot);
 }
 
 struct pm_error *pm_hot_code_init(struct pm_hot_code *hot, struct pm_fdo *fdo,
@@ -126,7 +126,7 @@ struct pm_error *pm_hot_code_init(struct pm_hot_code *hot, struct pm_fdo *fdo,
 {
 	*hot = (struct pm_hot_code){ 0 };
 	struct pm_error *err =
-		check_debug_info(fdo) ?: pm_functions_init(&hot->functions, &fdo->target);
+		check_debug_info(fdo, hot) ?: pm_functions_init(&hot->functions, &fdo->target);
 	if (err || !(hot->heat = PM_NEW(struct pm_heat, hot->functions.all.count)))
 		return err ?: pm_error_memory();
 	bool from_branches = fdo->written.from_branches;

@@ -26,6 +26,7 @@ struct pm_hot_code {
 	// By address: how much more often the byte there ran than the one before. It wraps.
 	PM_VECTOR(struct pm_keyed) steps;
 	struct pm_arena arena;
+	const char *trouble; // what the debug info was warned of, or NULL
 };
 
 // Fails if no function is hot, unless the options allow that. Deinitialize hot either way.
@@ -33,6 +34,7 @@ struct pm_error *pm_hot_code_init(struct pm_hot_code *hot, struct pm_fdo *fdo,
 				  const struct pm_fdo_write_options *options, bool for_gcc);
 void pm_hot_code_deinit(struct pm_hot_code *hot);
 
-PM_FAILS struct pm_error *pm_error_no_debug_info(const struct pm_fdo *fdo);
+PM_FAILS struct pm_error *pm_error_no_debug_info(const struct pm_fdo *fdo,
+						 const struct pm_hot_code *hot);
 
 #endif

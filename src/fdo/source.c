@@ -293,7 +293,7 @@ struct pm_error *pm_source_profile_init(struct pm_source_profile *source, struct
 	if (pm_out_of_memory)
 		return pm_error_memory();
 	fdo->written.functions = source->nodes.at->children.count;
-	return fdo->written.functions || !hot->code.count ? NULL : pm_error_no_debug_info(fdo);
+	return fdo->written.functions || !hot->code.count ? NULL : pm_error_no_debug_info(fdo, hot);
 }
 
 void pm_source_profile_deinit(struct pm_source_profile *source)

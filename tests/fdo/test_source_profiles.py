@@ -136,6 +136,13 @@ def test_debug_info_is_needed_and_may_be_separate(traced, tmp_path):
     assert "no code" in Input(program.data).error("fdo", "--binary", debug, "-f", "llvm")
 
 
+def test_missing_split_debug_info_is_named(traced):
+    program = traced("clang-19", "-gsplit-dwarf")
+    for part in program.binary.parent.glob("*.dwo"):
+        part.unlink()
+    assert ".dwo files are gone" in program.run("-f", "llvm", status=1).stderr
+
+
 def test_too_few_samples(traced):
     binary = traced().binary
     few = Input(stdin=f"0\n1\n{address_of(binary, 'work'):x}:10\n0\n".encode())
