@@ -39,12 +39,22 @@ static void print_location(struct pm_printer *printer, pm_source_location locati
 	pm_print(printer, ": ");
 }
 
+// As in LLVM's own tool, a line stands for all the calls that its discriminator does not tell
+// apart.
+static uint64_t count_of(const struct pm_line_count *line)
+{
+	uint64_t calls = 0;
+	PM_EACH(target, &line->targets)
+		pm_count_add(&calls, target->count);
+	return line->has_several_calls ? PM_MAX(line->count, calls) : line->count;
+}
+
 static void print_body(struct pm_printer *printer, const struct pm_source_node *node,
 		       unsigned depth)
 {
 	PM_EACH(line, &node->lines) {
 		print_location(printer, (*line)->key.location, depth);
-		pm_print_unsigned(printer, (*line)->count);
+		pm_print_unsigned(printer, count_of(*line));
 		PM_EACH(target, &(*line)->targets) {
 			pm_print(printer, " ");
 			print_named_count(printer, target->key.name, target->count);

@@ -144,6 +144,9 @@ static void add_call(struct builder *builder, uint32_t line, const struct pm_fdo
 		pm_table_get(&builder->source->targets, (__typeof__(target->key)){ line, name });
 	if (target)
 		pm_count_add(&target->count, call->count);
+	struct pm_line_count *caller = &builder->source->lines.at[line];
+	caller->has_several_calls |= caller->last_call && caller->last_call != call->from;
+	caller->last_call = call->from;
 }
 
 static void add_spans(struct builder *builder, struct sweep *sweep)

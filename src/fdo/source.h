@@ -31,7 +31,9 @@ struct pm_line_count {
 		uint64_t node;
 		pm_source_location location;
 	} key;
-	uint64_t count; // of its hottest byte
+	uint64_t count;	    // of its hottest byte
+	uint64_t last_call; // the address of one of its calls
+	bool has_several_calls;
 	struct {
 		const struct pm_call_target *at; // by count, most first
 		size_t count;

@@ -91,6 +91,12 @@ def test_aliases_get_the_body_but_constructors_only_once(traced):
     assert "_ZN6SquareC2Ei" in functions and "_ZN6SquareC1Ei" not in functions
 
 
+def test_line_with_two_calls_counts_both_only_for_clang(traced):
+    program, measure = traced("g++-12"), "_Z7measureRK5Shape"
+    assert gcov(program).functions[measure].line(2) == 60
+    assert llvm(program)[measure].line(2) == about(2 * 60)
+
+
 def test_flow_sensitive_discriminators_stay_whole(traced):
     functions = llvm(traced("clang-19", "-mllvm", "-enable-fs-discriminator"))
     assert max(at[1] for node in functions.values() for at, _ in node.all_lines()) > 255

@@ -32,7 +32,7 @@ int Line::area() const
 
 __attribute__((noinline)) int measure(const Shape &shape)
 {
-	return shape.area() + 1;
+	return shape.area() + shape.area() + 1;
 }
 
 int main(int argc, char **)
