@@ -132,6 +132,9 @@ struct pm_read_options {
 	// its run-time addresses and clocks, and the threads and symbols that the recording lists.
 	bool details;
 	bool skip_tracepoint_fields; // which the details have otherwise
+	// Only self weights are wanted, so a stack may end at its innermost address. That reads
+	// several times faster. It has no effect beside an option that needs more of a sample.
+	bool skip_callers;
 };
 
 // Reads count inputs into one profile. Each is told by its content. "-" is standard input, a
@@ -139,7 +142,9 @@ struct pm_read_options {
 // the paths changes nothing.
 struct pm_error *pm_profile_read(const char *const *paths, size_t count,
 				 const struct pm_read_options *options, struct pm_profile **out);
-// The same for one input that is in memory.
+// The inputs that those paths stand for, in order: a NULL-terminated list, to release with free().
+struct pm_error *pm_list_inputs(const char *const *paths, size_t count, const char ***out);
+// pm_profile_read() for one input that is in memory.
 struct pm_error *pm_profile_read_memory(const void *bytes, size_t size,
 					const struct pm_read_options *options,
 					struct pm_profile **out);
@@ -293,7 +298,8 @@ struct pm_trust {
 	int64_t unverified, suspect;
 	int64_t stackless; // of the unverified: recorded without a stack
 	size_t stop_count, gap_count;
-	const char *advice; // how to mend the largest loss, or empty
+	const char *advice;   // how to mend the largest loss, or empty
+	bool callers_skipped; // by the read option, so all samples count as stackless
 };
 
 // An object that lacks names, and the samples that this costs. If it is missing or mismatched,
@@ -329,10 +335,10 @@ enum pm_weight {
 // A time or size in a unit that suits it, such as "1.25 s" or "3.50 MiB"; a weight in any other
 // unit as a bare number. Returns text.
 const char *pm_weight_text(int64_t weight, const char *unit, char text[PM_WEIGHT_TEXT_SIZE]);
-// A copy of a function's name, to free, with as much of its arguments and template arguments
-// replaced by "…" as it takes to come down to length. It may still be longer. NULL if memory ran
-// out.
-char *pm_abbreviate(const char *name, size_t length);
+// A copy of a function's name, to free, that loses what it takes to come down to so many columns:
+// what is in its brackets, its arguments, and then its leading scopes. "…" marks the gaps. It may
+// still be longer. For 0 columns only the brackets are emptied. NULL if memory ran out.
+char *pm_abbreviate(const char *name, size_t columns);
 
 enum pm_top_by {
 	PM_TOP_FUNCTION,

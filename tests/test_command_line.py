@@ -95,7 +95,6 @@ def test_help(run, command, mentions):
         "top --hide [",
         "convert -f nonsense",
         "convert -o out.nonsense",
-        "info perf.data perf.data",
     ],
 )
 def test_wrong_usage(run, tmp_path, arguments):

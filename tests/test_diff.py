@@ -11,6 +11,7 @@ import pytest
 from support import pprof_builder, scenes
 from support.command import perfmill
 from support.environment import ROOT
+from support.perf_event import USUAL_FIELDS, Event, Field
 from support.pprof import ValueType
 from support.recording import Recording
 
@@ -205,3 +206,39 @@ def test_the_graph_never_replaces_a_run(runs):
 def test_names_stay_text_in_the_table(runs):
     table = perfmill("diff", *runs({"f": 1}, {"\x1b[2Jf": 2})).stdout
     assert b"\x1b" not in table and b"\\x1b[2Jf" in table
+
+
+def test_each_file_of_a_directory_or_list_is_a_run(tmp_path):
+    for side, costs in (("old", [10, 20, 30]), ("new", [20, 20])):
+        (tmp_path / side).mkdir()
+        for run, cost in enumerate(costs):
+            (tmp_path / side / f"{run}.folded").write_text(f"app;f {cost}\n")
+    (tmp_path / "list").write_text("new/0.folded\nnew/1.folded\nnew/none.folded\n")
+    report = diff(["old"], ["@list"], "--keep-going", cwd=tmp_path)
+    assert (report["base_runs"], report["new_runs"], changes(report)) == (3, 2, {"f": 0})
+    assert "new/none.folded" in run_diff(["old"], ["@list"], cwd=tmp_path, status=1).stderr
+    none = run_diff(["old"], ["none"], "--keep-going", cwd=tmp_path, status=1)
+    assert "--new: none of its runs" in none.stderr
+
+
+@pytest.mark.parametrize("order, dump_size", [("<", 0), ("<", 4096), (">", 16384)])
+def test_self_costs_need_no_stacks(in_each_container, tmp_path, order, dump_size):
+    start = Field.IDENTIFIER | Field.ADDR | Field.ID | Field.STREAM_ID | Field.CPU
+    event = Event("e", fields=USUAL_FIELDS | start | Field.STACK_USER, stack_dump_size=dump_size)
+    recording = scenes.app(event, order=order)
+    for i in range(60):
+        user, kernel = [(scenes.A, scenes.B)[i % 2], scenes.C], [scenes.K] * (i % 3 == 0)
+        recording.sample(scenes.PID, user, kernel, period=i, stack=bytes(dump_size))
+        recording.comm(scenes.PID, "app")
+    source = in_each_container(recording)
+    (tmp_path / "none.folded").touch()
+
+    def against_nothing(*options):
+        done = run_diff([tmp_path / "none.folded"], [source.path], *options, input=source.stdin)
+        return changes(json.loads(done.stdout)), done.stderr
+
+    costs, said = against_nothing("--json")
+    assert costs == {"[a]": 600, "[b]": 600, "[kernel.kallsyms]": 570}
+    assert "60 samples, 0 lost\n" in said
+    costs, said = against_nothing("--json", "--focus", "/opt/c")
+    assert sum(costs.values()) == 1770 and "of stacks complete" in said

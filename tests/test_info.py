@@ -1,6 +1,7 @@
 """The info command."""
 
 import pytest
+from support.command import info
 from support.perf_event import CPU_CLOCK, Event
 from support.scenes import PID, A, B, app
 
@@ -53,5 +54,12 @@ def test_the_report_is_about_the_event_that_is_shown(stored):
     for _ in range(3):
         recording.sample(PID, [A], event=1)
     source = stored(recording)
-    assert "1 samples, 0 lost, 0.0% of stacks complete" in source.run("top").stderr
+    assert "1 sample, 0 lost, 0.0% of stacks complete" in source.run("top").stderr
     assert "4 samples, 0 lost, 75.0% of" in source.run("convert", "-o", "-").stderr
+
+
+def test_several_inputs_are_described_together(source, tmp_path):
+    (tmp_path / "broken.data").write_bytes(b"\0junk")
+    for inputs in ([tmp_path], [source.path, tmp_path / "broken.data"]):
+        report = info(*inputs, "--keep-going")
+        assert (report["inputs"], report["skipped"], report["threads"]) == (1, 1, 3)

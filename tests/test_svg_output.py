@@ -89,7 +89,7 @@ def test_labels_shrink_to_fit():
         box = boxes(draw({f"app;{name}": weight, "app;other": 1000 - weight}))[name]
         assert len(box.label or "") * COLUMN < box.width
         labels.append(box.label)
-    assert labels == [name, "space::Table<…>::find", "find", "fi…", None]
+    assert labels == [name, "space::Table<…>::find", "…find", "fi…", None]
 
 
 def test_any_name_makes_well_formed_xml():

@@ -178,3 +178,30 @@ def test_only_a_terminal_gets_colour(long_names, command):
     assert "\x1b[0m" in on_terminal(80, command, long_names)
     piped = Input(long_names).run(command).stdout.decode()
     assert "\x1b" not in piped and "…" not in piped
+
+
+def test_the_first_field_of_folded_stacks_counts_as_a_frame():
+    source = from_text("main 5\nmain;work 3\nmain;main;work 2\nworker;work 1\n")
+
+    def costs(*options):
+        return {row["name"]: (row["self"], row["total"]) for row in source.top(*options)["rows"]}
+
+    assert costs() == {"main": (5, 10), "work": (6, 6), "worker": (0, 1)}
+    assert costs("--focus", "^worker") == {"work": (1, 1), "worker": (0, 1)}
+    assert costs("--ignore", "main") == {"work": (1, 1), "worker": (0, 1)}
+    assert "worker" not in costs("--hide", "worker")
+    roots = [(node["name"], node["self"], node["total"]) for node in tree(source)["children"]]
+    assert roots == [("main", 5, 10), ("worker", 0, 1)]
+
+
+@pytest.mark.parametrize(
+    "command", ["top", "tree --invert", "annotate b", "info", "convert -f svg"]
+)
+def test_sums_past_64_bits_are_survived(command, tmp_path):
+    weights = [2**62, 2**62, 2**63 - 1, -(2**63), 2**62]
+    path = tmp_path / "huge.folded"
+    path.write_text(
+        "".join(f"t;[truncated];f{i};b {n}\nt;b;f{i} {n}\n" for i, n in enumerate(weights))
+    )
+    name, *options = command.split()
+    assert Input(path).run(name, *options, *["-o", "-"] * (name == "convert")).stdout

@@ -151,7 +151,7 @@ def test_the_trust_report(viewer, stored):
     recording.lost(3)
     pane = viewer(stored(recording).path)
     pane.sees("Trust!")
-    pane.press("7").sees("1 samples, 3 lost", "/opt/a is missing", r"1 +missing +/opt/a")
+    pane.press("7").sees("1 sample, 3 lost", "/opt/a is missing", r"1 +missing +/opt/a")
     pane.resize(30, 24).sees(r"^ /opt/a is missing: 100.0% of\n   samples lack its names$")
 
 
@@ -194,7 +194,7 @@ def test_long_names_keep_what_tells_them_apart(viewer, tmp_path):
     script = "JS:*find /home/someone/company/product/storage/engine/table.js:10:3"
     (tmp_path / "long.pb").write_bytes(encode(named([method], [go], [script])))
     pane = viewer(tmp_path / "long.pb")
-    pane.sees(r" …storage::engine::Table<…>::find\(…\)", r" ….*/engine.\(\*Table\).Find")
+    pane.sees(r" …storage::engine::Table<…>::find", r" ….*/engine.\(\*Table\).Find")
     pane.sees(r" JS:\*find /home.*….*table.js:10:3")
 
 

@@ -9,7 +9,7 @@
 	const SHOWN_CALLERS = 12;
 
 	/**
-	 * @typedef {{text: string, brief: string, weights: number[], matches: boolean}} Name
+	 * @typedef {{text: string, parts: string[], weights: number[], matches: boolean}} Name
 	 * @typedef {{weights: number[], width: number, callees: number, figures: string,
 	 *   change: string}} Size
 	 * @typedef {{name: Name, size: Size, colour: string, depth: number, parent?: Box,
@@ -31,9 +31,9 @@
 	}
 
 	/** @type {Name[]} */
-	const names = table("names").map(([before, after, text, brief]) => ({
+	const names = table("names").map(([before, after, text, ...parts]) => ({
 		text,
-		brief: brief || text,
+		parts: parts.length ? parts : [text],
 		weights: [+before, +after],
 		matches: false,
 	}));
@@ -92,7 +92,7 @@
 
 	/** @type {(text: string, columns: number) => boolean} */
 	const fits = (text, columns) =>
-		text.length <= columns && text.replace(/[\u1000-\u{10ffff}]/gu, "__").length <= columns;
+		text.length <= columns && text.replace(/(?!…)[\u1000-\u{10ffff}]/gu, "__").length <= columns;
 
 	/**
 	 * The longest form of the name that fits, as in the still picture.
@@ -102,8 +102,12 @@
 	function label({ name, size }, room) {
 		const change = room >= 2 * size.change.length + LEAST_COLUMNS ? size.change : "";
 		const columns = room - change.length;
-		let text = fits(name.text, columns) ? name.text : name.brief;
-		while (!fits(text, columns) && text.includes("::")) text = text.slice(text.indexOf("::") + 2);
+		if (fits(name.text, columns)) return name.text + change;
+		let first = name.parts.length - 1;
+		let text = name.parts[first];
+		while (first && fits(name.parts[first - 1] + text, first > 1 ? columns - 1 : columns))
+			text = name.parts[--first] + text;
+		if (first && fits(text, columns - 1)) return `…${text}${change}`;
 		if (fits(text, columns)) return text + change;
 		const kept = [...text].slice(0, columns - 1);
 		while (!fits(kept.join(""), columns - 1)) kept.pop();
@@ -118,7 +122,7 @@
 		const children = box.children.slice(first);
 		const text = "[other callees]";
 		return {
-			name: { text, brief: text, weights: [], matches: false },
+			name: { text, parts: [text], weights: [], matches: false },
 			size: { weights: [], width, callees: width, figures: "of the frame above", change: "" },
 			colour: "rest",
 			depth: box.depth,

@@ -135,8 +135,11 @@ static void make_children(struct pm_call_tree *tree, struct node *parent)
 	}
 	const struct pm_call_node **children =
 		pm_arena_alloc(&tree->arena, (made.count + 1) * sizeof(void *));
-	for (size_t i = 0; !pm_out_of_memory && i < tree->moved.count; i++)
-		add_place(tree, tree->by_frame[ids[tree->moved.at[i].at]], tree->moved.at[i]);
+	PM_EACH(place, &tree->moved) {
+		struct node *child = tree->by_frame[ids[place->at]];
+		if (child && child->places)
+			add_place(tree, child, *place);
+	}
 	PM_EACH(child, &made)
 		tree->by_frame[(*child)->frame] = NULL;
 	if (pm_out_of_memory)
@@ -171,9 +174,7 @@ static void plant(struct pm_call_tree *tree, const struct pm_profile *profile,
 	const struct pm_measure measure =
 		pm_measure(profile, options->event, options->weight, options->comm, options->tid);
 	unsigned detail = PM_INLINED_APART | (options->by_line ? PM_BY_LINE : 0);
-	// The first field of folded stacks is read as a thread's name, but may well be a
-	// function's.
-	bool threads = options->threads || strcmp(profile->summary.format, "folded") == 0;
+	bool threads = options->threads || pm_threads_are_frames(profile);
 	if (!pm_weighed_stacks_init(&tree->all, profile, &measure, detail, threads))
 		return;
 	tree->unit = pm_measure_unit(profile, &measure);

@@ -105,8 +105,7 @@ void pm_comparison_describe(struct pm_comparison *comparison, const struct pm_co
 
 	struct pm_trust *sum = &profile->assessments[PM_TRUST_ALL_EVENTS].trust;
 	const struct pm_trust *trust = pm_profile_trust(run->profile, PM_TRUST_MAIN_EVENT);
-	// A damaged input's counts may wrap.
-#define ADD(member) sum->member = (int64_t)((uint64_t)sum->member + (uint64_t)trust->member)
+#define ADD(member) pm_add_wrapping(&sum->member, (uint64_t)trust->member)
 	ADD(samples);
 	ADD(complete);
 	ADD(stitched);

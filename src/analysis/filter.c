@@ -1,5 +1,6 @@
 #include "analysis/filter.h"
 
+#include "analysis/frames.h"
 #include "profile/tally.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -120,13 +121,17 @@ static uint32_t kept_inferred(const struct pm_profile *profile, const struct pm_
 static void copy_rows(struct pass *pass)
 {
 	struct pm_tally *kept = &pass->kept;
+	bool tests_threads = pm_threads_are_frames(pass->profile);
 	PM_EACH(row, &pass->profile->rows) {
-		unsigned parts = pass->by_stack[row->key.stack];
+		struct pm_thread thread = pass->profile->threads.at[row->key.thread];
+		unsigned of_thread = tests_threads ? test_string(pass, thread.comm) : 0;
+		unsigned parts = pass->by_stack[row->key.stack] | of_thread;
 		if ((pass->filter->patterns[PM_FOCUS] && !(parts & 1U << PM_FOCUS)) ||
 		    parts & 1U << PM_IGNORE)
 			continue;
 		struct pm_row_key key = row->key;
-		key.thread = pm_tally_thread(kept, pass->profile->threads.at[key.thread]);
+		thread.comm = of_thread & 1U << PM_HIDE ? pm_empty : thread.comm;
+		key.thread = pm_tally_thread(kept, thread);
 		key.stack = pass->kept_stacks[key.stack]
 				    ?: pm_tree_child(&kept->stacks, 0,
 						     pm_tally_site(kept, PM_HIDDEN_IMAGE, 0));

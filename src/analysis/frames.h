@@ -36,6 +36,18 @@ struct pm_frames {
 bool pm_frames_init(struct pm_frames *frames, const struct pm_profile *profile, unsigned detail);
 void pm_frames_deinit(struct pm_frames *frames);
 
+// The first field of folded stacks is read as a thread's name, but may well be a function's. So it
+// also counts as the outermost frame, whose key is this.
+static inline bool pm_threads_are_frames(const struct pm_profile *profile)
+{
+	return strcmp(profile->summary.format, "folded") == 0;
+}
+
+static inline struct pm_frame_key pm_key_of_first_field(const char *comm)
+{
+	return (struct pm_frame_key){ comm, pm_empty, pm_empty, 0, 0 };
+}
+
 // Which rows count, and for what.
 struct pm_measure {
 	size_t event; // or PM_ALL_EVENTS

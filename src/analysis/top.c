@@ -6,6 +6,7 @@
 struct group {
 	struct pm_frame_key key;
 	const char *file;
+	uint64_t as_first_field; // weight of the stacks that have it only there
 };
 
 struct ranking {
@@ -40,6 +41,34 @@ static uint32_t group_of(void *context, const struct pm_location *location,
 	return id;
 }
 
+static bool has_group(struct grouping *grouping, uint32_t stack, uint32_t group)
+{
+	const struct pm_profile *profile = grouping->profile;
+	for (; stack; stack = profile->stacks.at[stack].parent) {
+		const struct pm_location *location = pm_leaf(profile, stack);
+		for (uint32_t i = 0; i < location->line_count; i++)
+			if (location->lines[i].function == grouping->groups.at[group].key.name &&
+			    group_of(grouping, location, &location->lines[i]) == group)
+				return true;
+	}
+	return false;
+}
+
+static void add_first_fields(struct grouping *grouping, const struct pm_measure *measure)
+{
+	const struct pm_profile *profile = grouping->profile;
+	size_t functions = grouping->groups.count;
+	PM_EACH(row, &profile->rows) {
+		const char *comm = profile->threads.at[row->key.thread].comm;
+		uint32_t id = *comm ? pm_table_id(&grouping->groups, pm_key_of_first_field(comm))
+				    : PM_NO_ID;
+		if (id < grouping->groups.count &&
+		    (id >= functions || !has_group(grouping, row->key.stack, id)))
+			grouping->groups.at[id].as_first_field +=
+				pm_measure_row(profile, measure, row);
+	}
+}
+
 static void rank_frames(struct ranking *ranking, const struct pm_profile *profile,
 			const struct pm_measure *measure, enum pm_top_by by)
 {
@@ -48,14 +77,19 @@ static void rank_frames(struct ranking *ranking, const struct pm_profile *profil
 		pm_frames_init(&grouping.frames, profile, by == PM_TOP_LINE ? PM_BY_LINE : 0)
 			? pm_attribute(profile, measure, group_of, &grouping)
 			: NULL;
+	size_t share_count = grouping.groups.count;
+	if (shares && by <= PM_TOP_LINE && pm_threads_are_frames(profile))
+		add_first_fields(&grouping, measure);
 	for (size_t i = 0; shares && i < grouping.groups.count; i++) {
-		const struct pm_frame_key *key = &grouping.groups.at[i].key;
-		if (shares[i].total || shares[i].self)
+		const struct group *group = &grouping.groups.at[i];
+		struct pm_share share = i < share_count ? shares[i] : (struct pm_share){ 0 };
+		share.total += group->as_first_field;
+		if (share.total || share.self)
 			pm_push(&ranking->rows,
-				(struct pm_top_row){ key->name, key->object,
-						     grouping.groups.at[i].file, key->line, -1, -1,
-						     (int64_t)shares[i].self,
-						     (int64_t)shares[i].total });
+				(struct pm_top_row){ group->key.name, group->key.object,
+						     group->file ?: pm_empty, group->key.line, -1,
+						     -1, (int64_t)share.self,
+						     (int64_t)share.total });
 	}
 	pm_table_deinit(&grouping.groups);
 	pm_frames_deinit(&grouping.frames);

@@ -38,13 +38,13 @@ const char *pm_stop_reason_text(enum pm_stop_reason reason)
 }
 
 static void count_stop(const struct pm_profile *profile, struct pm_assessment *out,
-		       const struct pm_location *root, int64_t samples)
+		       const struct pm_location *root, uint64_t samples)
 {
 	const struct pm_image *image = profile->images.at[root->offset >> 32].image;
-	struct pm_stop stop = { (uint32_t)root->offset, pm_object_of(image), samples };
+	struct pm_stop stop = { (uint32_t)root->offset, pm_object_of(image), (int64_t)samples };
 	PM_EACH(known, &out->stops)
 		if (known->reason == stop.reason && known->object == stop.object) {
-			known->samples += samples;
+			pm_add_wrapping(&known->samples, samples);
 			return;
 		}
 	pm_push(&out->stops, stop);
@@ -61,23 +61,24 @@ static void count_row(const struct pm_profile *profile, struct pm_assessment *ou
 		      const struct pm_row *row, const struct pm_location *root, bool has_unknown)
 {
 	struct pm_trust *trust = &out->trust;
-	int64_t samples = (int64_t)row->count;
-	enum pm_call_graph call_graph = is_state(profile, row->key.stack)
+	uint64_t samples = row->count;
+	enum pm_call_graph call_graph = profile->skips_callers || is_state(profile, row->key.stack)
 						? PM_CALL_GRAPH_NONE
 						: profile->events.at[row->key.event].call_graph;
-	trust->samples += samples;
-	if (root->image->id == PM_TRUNCATED_IMAGE) {
-		trust->truncated += samples;
+	pm_add_wrapping(&trust->samples, samples);
+	if (root->image->id == PM_TRUNCATED_IMAGE && !profile->skips_callers) {
+		pm_add_wrapping(&trust->truncated, samples);
 		count_stop(profile, out, root, samples);
-	} else if (row->key.inferred) {
-		trust->stitched += samples;
+	} else if (row->key.inferred && !profile->skips_callers) {
+		pm_add_wrapping(&trust->stitched, samples);
 	} else {
-		trust->complete += samples;
-		bool verified = call_graph == PM_CALL_GRAPH_DWARF && !profile->from_other_recorder;
-		trust->unverified += verified ? 0 : samples;
-		trust->stackless += call_graph == PM_CALL_GRAPH_NONE ? samples : 0;
-		trust->suspect +=
-			call_graph == PM_CALL_GRAPH_FRAME_POINTER && has_unknown ? samples : 0;
+		pm_add_wrapping(&trust->complete, samples);
+		if (call_graph != PM_CALL_GRAPH_DWARF || profile->from_other_recorder)
+			pm_add_wrapping(&trust->unverified, samples);
+		if (call_graph == PM_CALL_GRAPH_NONE)
+			pm_add_wrapping(&trust->stackless, samples);
+		if (call_graph == PM_CALL_GRAPH_FRAME_POINTER && has_unknown)
+			pm_add_wrapping(&trust->suspect, samples);
 	}
 }
 
@@ -164,6 +165,7 @@ static void assess(struct pm_profile *profile, size_t event, bool stitched,
 	count_gaps(profile, event, out);
 	pm_sort(&out->stops, stops_by_samples);
 	pm_sort(&out->gaps, gaps_by_samples);
+	out->trust.callers_skipped = profile->skips_callers;
 	out->trust.stop_count = out->stops.count;
 	out->trust.gap_count = out->gaps.count;
 	out->trust.advice = pm_advise(profile, out, stitched);

@@ -39,16 +39,17 @@ static uint32_t copy_stack(struct copy *copy, uint32_t stack)
 	return copy->copies[depth];
 }
 
-static uint32_t add_thread(struct pm_weighed_stacks *tree, const char *comm)
+static uint32_t add_thread(struct pm_weighed_stacks *tree, const struct pm_profile *profile,
+			   const char *comm)
 {
 	struct pm_frames *frames = &tree->frames;
-	struct pm_shown_frame *frame =
-		pm_table_get(&frames->distinct,
-			     (struct pm_frame_key){ comm, pm_empty, pm_empty, UINT32_MAX, 0 });
+	struct pm_frame_key key = pm_key_of_first_field(comm);
+	key.line = pm_threads_are_frames(profile) ? 0 : UINT32_MAX; // apart from any function
+	struct pm_shown_frame *frame = pm_table_get(&frames->distinct, key);
 	if (!frame || !pm_push(&frames->ids, (uint32_t)(frame - frames->distinct.at)))
 		return 0;
-	frame->file = pm_empty;
-	frame->kind = PM_FRAME_THREAD;
+	if (!frame->file)
+		*frame = (struct pm_shown_frame){ key, pm_empty, PM_FRAME_THREAD };
 	return add_stack(tree, 0, (uint32_t)frames->ids.count - 1, (uint32_t)frames->ids.count);
 }
 
@@ -86,7 +87,7 @@ static void copy_stacks(struct pm_weighed_stacks *tree, const struct pm_profile 
 			continue;
 		if (order && profile->threads.at[row->key.thread].comm != comm) {
 			comm = profile->threads.at[row->key.thread].comm;
-			copy.copies[0] = *comm ? add_thread(tree, comm) : 0;
+			copy.copies[0] = *comm ? add_thread(tree, profile, comm) : 0;
 			copy.depth = 0;
 		}
 		uint32_t stack = copy_stack(&copy, row->key.stack);

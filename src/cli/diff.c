@@ -134,14 +134,13 @@ static enum exit_status compare(struct request *request)
 						 .normalize = own->normalize,
 						 .keep_stacks = request->output };
 	__attribute__((cleanup(drop_diff))) struct pm_diff *diff = NULL;
-	__attribute__((cleanup(drop_run_reports))) struct runs runs = {
-		.paths = { own->sides[PM_SIDE_BASE], own->sides[PM_SIDE_NEW] }
-	};
+	__attribute__((cleanup(drop_runs))) struct runs runs = { 0 };
 	struct diff_view view = { 0 };
+	request->read.skip_callers = !options.keep_stacks;
 	enum exit_status status;
 	if ((status = check_inputs(own)) || (status = check_output(request)) ||
 	    (status = report_error(pm_diff_create(&options, &diff))) ||
-	    (status = add_runs(&runs, request, diff)) ||
+	    (status = list_runs(&runs, own->sides)) || (status = add_runs(&runs, request, diff)) ||
 	    (status = report_error(pm_diff_finish(diff, &view.result))) ||
 	    (request->output && (status = draw(own, diff))))
 		return status;

@@ -81,7 +81,7 @@ static void put_row(const struct pm_diff_result *result, const struct pm_diff_ro
 		printf("%8s %c", margin, row->significant ? '*' : ' '); // ± takes two bytes
 	}
 	putchar(' ');
-	put_fitted(stdout, row->name, name_width);
+	put_name(stdout, row->name, name_width);
 	put_style(PLAIN);
 	putchar('\n');
 }

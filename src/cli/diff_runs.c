@@ -38,11 +38,9 @@ static struct pm_error *read_pair(const struct request *request,
 	read_run(first);
 	if (together)
 		pthread_join(thread, NULL);
-	else if (second->path && !first->error)
+	else if (second->path)
 		read_run(second);
-	if (first->error)
-		pm_error_destroy(second->error);
-	return first->error ?: second->error;
+	return NULL; // each run has its own
 }
 
 static void keep_if_worse(struct run_report *worst, const struct run *run)
@@ -64,12 +62,21 @@ static void keep_if_worse(struct run_report *worst, const struct run *run)
 }
 
 static enum exit_status add_run(struct runs *runs, const struct request *request,
-				struct pm_diff *diff, const struct run *run)
+				struct pm_diff *diff, struct run *run)
 {
+	struct pm_error *error = run->error;
+	run->error = NULL;
+	if (error && request->read.keep_going && pm_error_code(error) != PM_ERROR_MEMORY &&
+	    pm_error_code(error) != PM_ERROR_ARGUMENT) {
+		put_line(stderr, "perfmill: warning: skipped %s", pm_error_message(error));
+		pm_error_destroy(error);
+		return DONE;
+	}
 	enum exit_status status =
-		report_error(pm_diff_add(diff, run->side, run->profile, run->path));
+		report_error(error ?: pm_diff_add(diff, run->side, run->profile, run->path));
 	if (status)
 		return status;
+	runs->added[run->side]++;
 	if (!request->quiet)
 		keep_if_worse(&runs->worst[run->side], run);
 	report_profile(&(struct request){ .quiet = true }, run->profile, true,
@@ -80,6 +87,18 @@ static enum exit_status add_run(struct runs *runs, const struct request *request
 			 "perfmill: warning: %s: has no samples, so it counts as costing nothing",
 			 run->path);
 	return DONE;
+}
+
+enum exit_status list_runs(struct runs *runs, const char **const sides[2])
+{
+	enum exit_status status = DONE;
+	for (size_t side = 0; !status && side < COUNT(runs->paths); side++) {
+		size_t count = 0;
+		while (sides[side][count])
+			count++;
+		status = report_error(pm_list_inputs(sides[side], count, &runs->paths[side]));
+	}
+	return status;
 }
 
 // The base's runs come first.
@@ -102,9 +121,14 @@ enum exit_status add_runs(struct runs *runs, const struct request *request, stru
 			if (!status && pair[i].path)
 				status = add_run(runs, request, diff, &pair[i]);
 			pm_profile_destroy(pair[i].profile);
+			pm_error_destroy(pair[i].error);
 		}
 	}
-	return status;
+	if (status || (runs->added[PM_SIDE_BASE] && runs->added[PM_SIDE_NEW]))
+		return status;
+	put_line(stderr, "perfmill: --%s: none of its runs can be read; give others",
+		 runs->added[PM_SIDE_BASE] ? "new" : "base");
+	return FAILED;
 }
 
 void print_run_reports(const struct runs *runs)
@@ -118,8 +142,10 @@ void print_run_reports(const struct runs *runs)
 	}
 }
 
-void drop_run_reports(const struct runs *runs)
+void drop_runs(const struct runs *runs)
 {
-	for (size_t side = 0; side < COUNT(runs->worst); side++)
+	for (size_t side = 0; side < COUNT(runs->worst); side++) {
+		free(runs->paths[side]);
 		free(runs->worst[side].text);
+	}
 }

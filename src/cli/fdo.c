@@ -17,11 +17,6 @@ static struct pm_error *read_counts(const struct request *request,
 	return pm_fdo_read(request->inputs, request->input_count, options, &own->read, out);
 }
 
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 static void report_samples(const struct fdo_request *own, const struct pm_fdo_counts *counts)
 {
 	put_line(stderr, "perfmill: %" PRIu64 " of %" PRIu64 " sample%s matched%s%s%s",

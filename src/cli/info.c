@@ -15,6 +15,8 @@ static void summary_as_json(struct json *json, const struct pm_summary *summary)
 {
 	json_text(json, "format", summary->format);
 	json_text(json, "layout", summary->layout);
+	json_number(json, "inputs", (int64_t)summary->inputs);
+	json_number(json, "skipped", (int64_t)summary->skipped);
 	json_text(json, "hostname", summary->hostname);
 	json_text(json, "kernel_release", summary->kernel_release);
 	json_text(json, "arch", summary->arch);
@@ -127,8 +129,9 @@ static void print_summary(const struct pm_summary *summary)
 		 pm_weight_text((int64_t)summary->duration_ns, "nanoseconds", text),
 		 (double)(summary->first_sample_ns - summary->first_sample_ns % 1000) / 1e9,
 		 (double)(summary->last_sample_ns - summary->last_sample_ns % 1000) / 1e9);
-	put_line(stdout, "%-9s %" PRIu64 " threads in %" PRIu64 " processes", "sampled",
-		 summary->threads, summary->pids);
+	put_line(stdout, "%-9s %" PRIu64 " thread%s in %" PRIu64 " process%s", "sampled",
+		 summary->threads, plural(summary->threads), summary->pids,
+		 summary->pids == 1 ? "" : "es");
 }
 
 static void print_text(const struct pm_profile *profile)
@@ -152,11 +155,6 @@ static void print_text(const struct pm_profile *profile)
 
 static enum exit_status info(struct request *request)
 {
-	if (request->input_count > 1) {
-		put_line(stderr, "perfmill: %s: info takes one input; run it for each",
-			 request->inputs[1]);
-		return WRONG_USAGE;
-	}
 	OWNED_PROFILE profile = NULL;
 	enum exit_status status = load_profile(request, &profile);
 	if (status)
@@ -169,7 +167,7 @@ static enum exit_status info(struct request *request)
 
 const struct command info_command = {
 	.name = "info",
-	.arguments = "[INPUT] [--json] [OPTION...]",
+	.arguments = "[INPUT...] [--json] [OPTION...]",
 	.purpose = "describe a recording, and how far its stacks can be trusted",
 	.options = READING_OPTIONS({ "json", 0, FLAG, IN_REQUEST(json), NULL, "print JSON" }),
 	.examples = "  perfmill info\n"

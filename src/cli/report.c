@@ -8,28 +8,40 @@
 #define NOTABLE_PERCENT 1.0
 #define MAX_LINES_OF_A_KIND 3
 
+static int64_t less_stackless(const struct pm_trust *trust, int64_t samples)
+{
+	return (int64_t)((uint64_t)samples - (uint64_t)trust->stackless); // damaged counts may wrap
+}
+
+static void print_stacks(FILE *to, const struct pm_trust *trust)
+{
+	if (trust->stackless && trust->stackless == trust->samples)
+		fputs(", recorded without stacks", to);
+	else if (trust->samples)
+		fprintf(to, ", %.1f%% of stacks complete%s",
+			percent(less_stackless(trust, trust->complete),
+				less_stackless(trust, trust->samples)),
+			trust->unverified != trust->stackless ? " as far as can be told" : "");
+	if (trust->stitched)
+		fprintf(to, ", %.1f%% stitched", percent(trust->stitched, trust->samples));
+}
+
 static void print_headline(FILE *to, const char *prefix, const struct pm_profile *profile,
 			   const struct pm_trust *trust)
 {
 	const struct pm_summary *summary = pm_profile_summary(profile);
 	fputs(prefix, to);
 	if (summary->inputs + summary->skipped > 1)
-		fprintf(to, "%" PRIu64 " input%s, ", summary->inputs,
-			summary->inputs == 1 ? "" : "s");
+		fprintf(to, "%" PRIu64 " input%s, ", summary->inputs, plural(summary->inputs));
 	if (summary->skipped)
 		fprintf(to, "%" PRIu64 " skipped, ", summary->skipped);
-	fprintf(to, "%" PRId64 " samples, %" PRIu64 " lost", trust->samples, summary->lost);
+	fprintf(to, "%" PRId64 " sample%s, %" PRIu64 " lost", trust->samples,
+		plural((uint64_t)trust->samples), summary->lost);
 	if (summary->throttled)
-		fprintf(to, ", throttled %" PRIu64 " times", summary->throttled);
-	if (trust->stackless && trust->stackless == trust->samples)
-		fputs(", recorded without stacks", to);
-	else if (trust->samples)
-		fprintf(to, ", %.1f%% of stacks complete%s",
-			percent(trust->complete - trust->stackless,
-				trust->samples - trust->stackless),
-			trust->unverified > trust->stackless ? " as far as can be told" : "");
-	if (trust->stitched)
-		fprintf(to, ", %.1f%% stitched", percent(trust->stitched, trust->samples));
+		fprintf(to, ", throttled %" PRIu64 " time%s", summary->throttled,
+			plural(summary->throttled));
+	if (!trust->callers_skipped)
+		print_stacks(to, trust);
 }
 
 static void print_stops(FILE *to, const char *prefix, const struct pm_trust *trust)

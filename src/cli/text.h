@@ -11,7 +11,7 @@ void put_text_part(FILE *to, const char *text, size_t length);
 PRINTF(2) void put_line(FILE *to, const char *format, ...);
 // The same, cut in the middle to width columns unless that is 0. Returns the columns used.
 size_t put_fitted(FILE *to, const char *text, size_t width);
-// The same for a function's name, which first loses what is in its brackets.
+// The same for a function's name, which is first abbreviated.
 size_t put_name(FILE *to, const char *name, size_t width);
 // Moves past one character of UTF-8, whatever the locale, and returns it.
 wchar_t take_code(const unsigned char **at);
@@ -31,6 +31,11 @@ enum style {
 
 // For what follows on standard output. Does nothing in a pipe or under NO_COLOR.
 void put_style(enum style style);
+
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
 
 // Never 0.0 or 100.0 unless it is exactly that.
 double percent(int64_t part, int64_t whole);

@@ -91,11 +91,7 @@ static void print_label(struct picture *picture, const struct pm_flame_box *box,
 	const char *change = pm_svg_change(&picture->flame, box->size.total);
 	change = columns >= 2 * strlen(change) + LEAST_COLUMNS ? change : "";
 	columns -= strlen(change);
-	if (!pm_svg_fits(name, columns))
-		name = pm_svg_short_name(&picture->flame, name);
-	for (const char *scope; !pm_svg_fits(name, columns) && (scope = strstr(name, "::"));)
-		name = scope + 2;
-	pm_svg_print_within(picture->printer, name, columns);
+	pm_svg_print_name(picture->printer, name, columns);
 	pm_print(picture->printer, change);
 }
 
@@ -268,12 +264,11 @@ static void print_names(struct picture *picture)
 	pm_print(picture->printer, "<metadata id=\"names\">");
 	for (size_t i = 0; i < flame->names.count; i++) {
 		const struct pm_flame_name *name = &flame->names.at[i];
-		const char *brief = has_box[i] ? pm_svg_short_name(flame, name->key) : name->key;
 		print_field(picture->printer, name->total.before);
 		print_field(picture->printer, name->total.after);
 		pm_svg_print(picture->printer, name->key);
-		pm_print(picture->printer, "\t");
-		pm_svg_print(picture->printer, strcmp(brief, name->key) != 0 ? brief : "");
+		if (has_box[i])
+			pm_svg_print_scopes(picture->printer, name->key);
 		pm_print(picture->printer, "\n");
 	}
 	pm_print(picture->printer, "</metadata>\n");

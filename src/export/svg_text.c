@@ -1,14 +1,12 @@
 #include "export/svg_text.h"
 
+#include "analysis/abbreviate.h"
 #include "base/characters.h"
 #include "base/text.h"
 #include "profile/names.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-// From U+1000 on, where this is the first byte, a character may be twice as wide.
-#define FIRST_WIDE_BYTE 0xe1
 
 static void print_range(struct pm_printer *printer, const char *at, const char *end)
 {
@@ -37,16 +35,11 @@ void pm_svg_print(struct pm_printer *printer, const char *text)
 	print_range(printer, text, text + strlen(text));
 }
 
-static size_t columns_of_byte(char byte)
-{
-	return (byte & 0xc0) == 0x80 ? 0 : (unsigned char)byte < FIRST_WIDE_BYTE ? 1 : 2;
-}
-
 bool pm_svg_fits(const char *text, size_t columns)
 {
 	size_t used = 0;
 	while (*text && used <= columns)
-		used += columns_of_byte(*text++);
+		used += pm_columns_of(text++);
 	return used <= columns;
 }
 
@@ -57,7 +50,7 @@ void pm_svg_print_within(struct pm_printer *printer, const char *text, size_t co
 		return;
 	}
 	const char *end = text;
-	for (size_t used = 0; (used += columns_of_byte(*end)) < columns;)
+	for (size_t used = 0; (used += pm_columns_of(end)) < columns;)
 		end++;
 	print_range(printer, text, end);
 	pm_print(printer, "…");
@@ -72,16 +65,26 @@ const char *pm_svg_title(const struct pm_profile *profile)
 					: "Flame graph";
 }
 
-const char *pm_svg_short_name(struct pm_flame *flame, const char *name)
+void pm_svg_print_scopes(struct pm_printer *printer, const char *name)
 {
-	PM_AUTO_FREE char *brief = pm_allocated(pm_abbreviate(pm_without_java_prefix(name), 0));
-	if (!brief)
-		return pm_empty;
-	struct pm_text text = { brief, pm_length_without_arguments(brief) }, rest = text;
-	text.length +=
-		pm_take_suffix(&rest, "operator") && pm_starts_with(brief + text.length, "()") ? 2
-											       : 0;
-	return pm_intern_bytes(&flame->strings, text.at, text.length);
+	PM_AUTO_FREE char *brief = pm_allocated(pm_brief_name(pm_without_java_prefix(name)));
+	if (!brief || (strcmp(brief, name) == 0 && !pm_past_scope(brief)))
+		return;
+	for (const char *at = brief, *next; at; at = next) {
+		pm_print(printer, "\t");
+		print_range(printer, at, (next = pm_past_scope(at)) ?: at + strlen(at));
+	}
+}
+
+void pm_svg_print_name(struct pm_printer *printer, const char *name, size_t columns)
+{
+	if (pm_svg_fits(name, columns)) {
+		pm_svg_print(printer, name);
+		return;
+	}
+	PM_AUTO_FREE char *brief = pm_allocated(pm_brief_name(pm_without_java_prefix(name)));
+	PM_AUTO_FREE char *shorter = brief ? pm_allocated(pm_abbreviate(brief, columns)) : NULL;
+	pm_svg_print_within(printer, shorter ?: "", columns);
 }
 
 static const char *amount(struct pm_flame *flame, double weight, const char *plus)
@@ -155,8 +158,9 @@ const char *pm_svg_trust(struct pm_flame *flame, const struct pm_profile *profil
 	const char *text =
 		pm_event_is_unknown(profile->events.at)
 			? "From folded stacks"
-			: pm_intern_format(&flame->strings, "%" PRId64 " samples, %" PRIu64 " lost",
-					   trust->samples,
+			: pm_intern_format(&flame->strings,
+					   "%" PRId64 " sample%s, %" PRIu64 " lost", trust->samples,
+					   trust->samples == 1 ? "" : "s",
 
 					   profile->summary.lost);
 	if (profile->is_comparison) // its one comment tells the runs

@@ -113,3 +113,21 @@ void pm_input_list_deinit(struct pm_input_list *list)
 	free(list->inputs.at);
 	free(list->list_files.at);
 }
+
+struct pm_error *pm_list_inputs(const char *const *paths, size_t count, const char ***out)
+{
+	pm_out_of_memory = false;
+	PM_CLEANUP(pm_input_list_deinit) struct pm_input_list list;
+	struct pm_error *err = pm_input_list_init(&list, paths, count);
+	size_t pointers = (list.inputs.count + 1) * sizeof **out, size = pointers;
+	PM_EACH(input, &list.inputs)
+		size += strlen(input->path) + 1;
+	if (!(*out = err ? NULL : pm_alloc(size, 1)))
+		return pm_error_settle(err);
+	char *text = (char *)*out + pointers;
+	for (size_t i = 0; i < list.inputs.count; i++) {
+		(*out)[i] = text;
+		text = stpcpy(text, list.inputs.at[i].path) + 1;
+	}
+	return NULL;
+}

@@ -41,6 +41,7 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 	}
 	reading->profile->symbols = options->symbols;
 	reading->profile->layout = options->layout;
+	reading->profile->skips_callers = pm_options_skip_callers(options);
 	reading->profile->workers = pm_pool_size(reading->pool);
 	reading->common->binaries.finder = reading->common->kernels.finder =
 		&reading->common->finder;

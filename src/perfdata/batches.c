@@ -1,9 +1,13 @@
 #include "perfdata/batches.h"
 
+#include "perfdata/skim.h"
+
 // Enough for the two rounds that must wait when perf has large buffers.
 #define MAX_BUFFERS (128 * PM_MIB / PM_CHUNK_SIZE)
 // Releasing makes the scan wait for the workers, so it is not done for every small round.
 #define RELEASE_SIZE (8 * PM_MIB)
+#define MAX_STARTS_OF_A_BATCH (PM_CHUNK_SIZE / 32)
+#define MAX_STARTS (32 * PM_MIB)
 
 static struct pm_error *changed_meanwhile(const char *name)
 {
@@ -15,7 +19,7 @@ static void run_batch(void *context, size_t index)
 {
 	struct pm_batches *batches = context;
 	struct pm_batch *batch = &batches->running.at[index];
-	uint8_t *bytes = batch->bytes;
+	uint8_t *bytes = batch->starts ?: batch->bytes;
 	if (!bytes) {
 		uint8_t **own = &batches->worker_buffers[pm_worker()];
 		if (!(bytes = *own = *own ?: pm_alloc_raw(PM_CHUNK_SIZE, 1)))
@@ -46,6 +50,8 @@ static void finish_batch(struct pm_batches *batches, struct pm_batch *batch)
 {
 	if (batch->bytes)
 		pm_push(&batches->spare_buffers, PM_TAKE(batch->bytes));
+	batches->size_of_starts -= batch->starts ? batch->size : 0;
+	free(PM_TAKE(batch->starts));
 	pm_table_deinit(&batch->totals.table);
 	pm_error_destroy(PM_TAKE(batch->error));
 }
@@ -124,6 +130,22 @@ static struct pm_error *keep_in_scratch(struct pm_batches *batches, struct pm_ba
 	return NULL;
 }
 
+static bool keep_starts(struct pm_batches *batches, struct pm_batch *batch,
+			const struct pm_chunk *chunk)
+{
+	uint8_t starts[MAX_STARTS_OF_A_BATCH];
+	size_t size = pm_copy_sample_starts(
+		pm_cursor(chunk->bytes, chunk->size, chunk->stream->swap), starts,
+		PM_MIN(sizeof starts, MAX_STARTS - batches->size_of_starts));
+	if (!size || !(batch->starts = pm_alloc_raw(size, 1)))
+		return false;
+	memcpy(batch->starts, starts, size);
+	batch->size = size;
+	batches->size_of_starts += size;
+	batches->held_since_release += batch->fd < 0 ? size : 0;
+	return true;
+}
+
 struct pm_error *pm_batches_add(struct pm_batches *batches, struct pm_batch *batch,
 				struct pm_chunk *chunk)
 {
@@ -135,10 +157,13 @@ struct pm_error *pm_batches_add(struct pm_batches *batches, struct pm_batch *bat
 	batch->size = chunk->size;
 	batch->offset = chunk->offset;
 	batch->fd = chunk->offset == PM_HERE ? -1 : input->fd;
-	struct pm_error *err = batch->fd < 0 ? keep_in_memory(batches, batch, chunk) : NULL;
-	if (!err && !batch->bytes && !input->seekable)
+	bool is_kept = batch->only_starts && keep_starts(batches, batch, chunk);
+	struct pm_error *err =
+		!is_kept && batch->fd < 0 ? keep_in_memory(batches, batch, chunk) : NULL;
+	is_kept |= batch->bytes != NULL;
+	if (!err && !is_kept && !input->seekable)
 		err = keep_in_scratch(batches, batch, chunk);
-	pm_push(batch->bytes || batch->fd >= 0 ? &batches->waiting : &batches->dropped, *batch);
+	pm_push(is_kept || batch->fd >= 0 ? &batches->waiting : &batches->dropped, *batch);
 	*batch = (struct pm_batch){ 0 };
 	return err;
 }

@@ -2,7 +2,9 @@
 //
 // A batch waits until every map and name of its time is known. One that lies in a file waits there.
 // One from a pipe or from zstd waits in memory; past a limit it is dropped, to be decompressed
-// again at the end, or if that cannot be, moved to a scratch file.
+// again at the end, or if that cannot be, moved to a scratch file. If only the starts of its
+// samples are needed and they are a small part of it, it keeps just those, and the input is read
+// only once.
 //
 // Workers run only between pm_batches_release() and pm_batches_drain(). The scan goes on meanwhile,
 // but changes nothing that they read.
@@ -18,11 +20,13 @@ struct pm_batch {
 	uint64_t first_sample; // how many came before
 	uint64_t latest;       // the greatest moment of its samples
 	struct pm_totals totals;
+	bool only_starts; // of its samples are needed
 
 	const char *name;
 	uint64_t number;
 	size_t size;
-	uint8_t *bytes; // or else in fd, or dropped if that is -1
+	uint8_t *bytes;	 // or else in fd, or dropped if that is -1
+	uint8_t *starts; // in place of either
 	int fd;
 	uint64_t offset;
 	struct pm_error *error;
@@ -47,7 +51,7 @@ struct pm_batches {
 	struct pm_batch_list waiting, running, dropped;
 	struct pm_job job;
 	uint64_t added;
-	size_t held_since_release, buffer_count;
+	size_t held_since_release, buffer_count, size_of_starts;
 	PM_VECTOR(uint8_t *) spare_buffers;
 	uint8_t **worker_buffers;
 	int scratch;

@@ -118,8 +118,10 @@ static bool take_from_branches(struct pm_cursor c, struct pm_sample_record *samp
 	return take_after_branches(c, sample) != SIZE_MAX;
 }
 
-bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record,
-		      struct pm_sample_record *sample)
+// Returns the rest.
+PM_INLINE struct pm_cursor take_to_period(const struct pm_attr *attr,
+					  const struct pm_record *record,
+					  struct pm_sample_record *sample)
 {
 	struct pm_cursor c = record->body;
 	uint64_t type = attr->sample_type;
@@ -128,6 +130,22 @@ bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record
 	pm_take_sample_start(&c, type, sample);
 	sample->period = type & PERF_SAMPLE_PERIOD ? pm_take_u64(&c) : pm_attr_interval(attr) ?: 1;
 	sample->counters = sample->branches = pm_cursor(NULL, 0, false);
+	return c;
+}
+
+bool pm_sample_decode_start(const struct pm_attr *attr, const struct pm_record *record,
+			    struct pm_sample_record *sample)
+{
+	sample->chain = sample->raw = sample->last_fields = pm_cursor(NULL, 0, false);
+	sample->register_abi = 0;
+	return !take_to_period(attr, record, sample).overrun;
+}
+
+bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record,
+		      struct pm_sample_record *sample)
+{
+	struct pm_cursor c = take_to_period(attr, record, sample);
+	uint64_t type = attr->sample_type;
 	if (type & PERF_SAMPLE_READ) {
 		struct pm_cursor rest = c;
 		sample->counters = take_counters(attr, &rest);

@@ -39,6 +39,9 @@ struct pm_counter {
 // Returns false if the record is too short for its fields.
 bool pm_sample_decode(const struct pm_attr *attr, const struct pm_record *record,
 		      struct pm_sample_record *sample);
+// The same as if the record ended with its period.
+bool pm_sample_decode_start(const struct pm_attr *attr, const struct pm_record *record,
+			    struct pm_sample_record *sample);
 // From 6.16 on, perf has the true fields of an off-CPU sample in its raw data.
 void pm_sample_unpack_off_cpu(struct pm_sample_record *sample);
 struct pm_sample_details pm_sample_details(const struct pm_sample_record *sample);
@@ -49,6 +52,13 @@ bool pm_take_counter(struct pm_sample_record *sample, struct pm_counter *counter
 static inline bool pm_attr_reads_counters(const struct pm_attr *attr)
 {
 	return attr->sample_type & PERF_SAMPLE_READ && attr->read_format & PERF_FORMAT_ID;
+}
+
+// Whether a sample's start has its innermost address and its weight.
+static inline bool pm_attr_has_self_at_start(const struct pm_attr *attr)
+{
+	return (attr->sample_type & (PERF_SAMPLE_IP | PERF_SAMPLE_READ | PERF_SAMPLE_RAW)) ==
+	       PERF_SAMPLE_IP;
 }
 
 // Only the fields up to the CPU, which say when and where it was taken.

@@ -287,6 +287,16 @@ static struct pm_error *release(struct pm_scan *scan, uint64_t horizon)
 	return pm_error_settle(NULL);
 }
 
+static bool needs_only_starts(const struct pm_shared *shared)
+{
+	if (!shared->reading->profile->skips_callers || shared->metadata.dialect.kind)
+		return false;
+	PM_EACH(attr, &shared->metadata.attrs.list)
+		if (!pm_attr_has_self_at_start(attr))
+			return false;
+	return true;
+}
+
 static struct pm_error *note_chunk(void *context, struct pm_chunk *chunk)
 {
 	struct pm_scan *scan = context;
@@ -294,6 +304,7 @@ static struct pm_error *note_chunk(void *context, struct pm_chunk *chunk)
 	if (chunk->offset == PM_HERE)
 		scan->progress_total = 0;
 	report_progress(scan, chunk->size);
+	scan->batch.only_starts = needs_only_starts(&scan->shared);
 	struct pm_error *err = pm_batches_add(&scan->batches, &scan->batch, chunk);
 	scan->batch.first_sample = scan->sample_count;
 	if (err || scan->waits_for_end || !pm_batches_are_due(&scan->batches, scan->horizon))

@@ -1,7 +1,5 @@
 #include "perfdata/skim.h"
 
-// Has a sample's header and all up to its CPU, whichever fields it has.
-#define SAMPLE_START_SIZE 72
 #define FIRST_WINDOW_SIZE 256
 
 struct pm_error *pm_skim(struct pm_stream *stream, uint64_t offset, uint8_t *bytes, size_t *filled,
@@ -10,7 +8,7 @@ struct pm_error *pm_skim(struct pm_stream *stream, uint64_t offset, uint8_t *byt
 	end = PM_MIN(end, stream->input.size - PM_MIN(offset, stream->input.size));
 	size_t window = FIRST_WINDOW_SIZE;
 	for (size_t record = 0; *filled < end;) {
-		size_t needed = record + SAMPLE_START_SIZE;
+		size_t needed = record + PM_SAMPLE_START_SIZE;
 		if (needed <= *filled) {
 			uint32_t type = pm_load_u32(bytes + record, stream->swap);
 			size_t size = pm_load_u16(bytes + record + 6, stream->swap);
@@ -36,4 +34,23 @@ struct pm_error *pm_skim(struct pm_stream *stream, uint64_t offset, uint8_t *byt
 		window *= 2; // while there are only small records
 	}
 	return NULL;
+}
+
+size_t pm_copy_sample_starts(struct pm_cursor records, uint8_t *to, size_t room)
+{
+	size_t used = 0;
+	for (struct pm_record record; pm_take_record(&records, &record);) {
+		if (record.type != PERF_RECORD_SAMPLE)
+			continue;
+		uint16_t size = (uint16_t)PM_MIN(PM_RECORD_HEADER_SIZE + pm_left(&record.body),
+						 PM_SAMPLE_START_SIZE);
+		if (size > room - used)
+			return 0;
+		memcpy(to + used, record.body.at - PM_RECORD_HEADER_SIZE, size);
+		uint16_t stored = records.swap ? __builtin_bswap16(size) : size;
+		memcpy(to + used + offsetof(struct perf_event_header, size), &stored,
+		       sizeof stored);
+		used += size;
+	}
+	return used;
 }

@@ -41,7 +41,7 @@ struct pm_stream_sink {
 	void *context;
 	// For each record in order. The body of tracing data is its payload. May be NULL.
 	struct pm_error *(*record)(void *context, const struct pm_record *record);
-	// Unless this is set, record() may get only the first 72 bytes of a sample, and junk after.
+	// Unless this is set, record() may get only the first 80 bytes of a sample, and junk after.
 	bool needs_whole_samples;
 	// If set, it is kept up to date for record(), and every record comes just as it is stored:
 	// with its header before its body, and without its payload.

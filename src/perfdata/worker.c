@@ -298,7 +298,8 @@ struct pm_error *pm_worker_run(struct pm_worker *worker, const struct pm_shared 
 			pm_attr_of_sample(&shared->metadata.attrs, record.body);
 		if (!attr)
 			continue;
-		if (!pm_sample_decode(attr, &record, &sample.fields))
+		if (!(batch->only_starts ? pm_sample_decode_start(attr, &record, &sample.fields)
+					 : pm_sample_decode(attr, &record, &sample.fields)))
 			return pm_error_damaged(batch->name,
 						"a sample is too short for its fields");
 		if (shared->history.moments_are_times)

@@ -135,6 +135,7 @@ struct pm_profile {
 	bool is_verbatim;     // one pprof file, which is to be written again as it is
 	bool is_comparison;   // from pm_diff: event 0 is the base, and event 1 the new side
 	bool is_wall;	      // a row is an interval that starts at its time and lasts its period
+	bool skips_callers;   // some or all stacks were not read
 	bool from_other_recorder; // not perf: it unwinds by itself, and has other options
 	// What only pprof has. Strings are NULL where not given.
 	PM_VECTOR(const char *) comments;

@@ -62,6 +62,14 @@ static inline bool pm_options_narrow(const struct pm_read_options *options)
 	       options->focus || options->ignore;
 }
 
+// Whether skip_callers is given, and no other option needs a stack or the fields behind it.
+static inline bool pm_options_skip_callers(const struct pm_read_options *options)
+{
+	return options->skip_callers && !options->focus && !options->ignore && !options->hide &&
+	       !options->wall && !options->details && !options->labels && !options->archive &&
+	       options->layout == PM_BY_OBJECT;
+}
+
 // Whether the caller says where else to look for binaries.
 static inline bool pm_options_name_places(const struct pm_read_options *options)
 {

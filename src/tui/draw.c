@@ -230,35 +230,13 @@ void draw_shifted(struct pen *pen, const char *text, int columns)
 	draw_cut(pen, text, columns, false);
 }
 
-// What follows the first scope of "std::vector<…>::size()" or folder of "net/http.Get", or NULL.
-static const char *past_scope(const char *name)
-{
-	const char *slash = name + strcspn(name, "/: (<[");
-	if (*slash == '/')
-		return slash + 1;
-	for (int depth = 0; *name; name++) {
-		depth += !!strchr("(<[{", *name) - !!strchr(")>]}", *name);
-		if (!depth && name[0] == ':' && name[1] == ':')
-			return name + 2;
-	}
-	return NULL;
-}
-
 void draw_name(struct pen *pen, const char *name)
 {
 	int room = pen->end - pen->x;
 	if (room <= 0)
 		return;
 	char *shorter = must_have(pm_abbreviate(name, (size_t)room));
-	const char *rest = shorter;
-	int width = shown_width(rest);
-	for (const char *next; width + (rest != shorter) > room && (next = past_scope(rest));)
-		while (rest < next)
-			width -= next_character(&rest).width;
-	bool is_roomy = room >= NARROWEST_WITH_BOTH_ENDS;
-	if (rest != shorter && is_roomy)
-		draw_text(pen, glyph(GLYPH_ELLIPSIS));
-	draw_cut(pen, rest, 0, rest == shorter && is_roomy);
+	draw_cut(pen, shorter, 0, room >= NARROWEST_WITH_BOTH_ENDS);
 	free(shorter);
 }
 

@@ -29,7 +29,7 @@ TEST(only_the_argument_list_is_cut)
 	}
 }
 
-TEST(abbreviating_empties_the_deepest_brackets_first)
+TEST(abbreviating_takes_brackets_then_arguments_then_scopes)
 {
 	static const struct {
 		const char *name;
@@ -38,13 +38,22 @@ TEST(abbreviating_empties_the_deepest_brackets_first)
 	} cases[] = {
 		{ "f<a<int>>(b<long>)", 18, "f<a<int>>(b<long>)" },
 		{ "f<a<int>>(b<long>)", 17, "f<a<…>>(b<…>)" },
-		{ "f<a<int>>(b<long>)", 1, "f<…>(…)" },
-		{ "A::operator<<(int)", 1, "A::operator<<(…)" },
-		{ "(anonymous namespace)::f::operator()()", 1,
+		{ "f<a<int>>(b<long>)", 0, "f<…>(…)" },
+		{ "A::operator<<(int)", 0, "A::operator<<(…)" },
+		{ "(anonymous namespace)::f::operator()()", 0,
 		  "(anonymous namespace)::f::operator()()" },
-		{ "<Vec<u8> as Drop>::drop", 1, "<Vec<…> as Drop>::drop" },
-		{ "pkg.(*T).M", 1, "pkg.(*T).M" },
+		{ "<Vec<u8> as Drop>::drop", 0, "<Vec<…> as Drop>::drop" },
+		{ "pkg.(*T).M", 0, "pkg.(*T).M" },
 		{ "a<<<<<<<<b", 1, "a<<<<<<<<b" },
+		{ "ns::Map<int>::at(int) const", 14, "ns::Map<…>::at" },
+		{ "ns::Map<int>::at(int) const", 13, "…Map<…>::at" },
+		{ "ns::Map<int>::at(int) const", 3, "…at" },
+		{ "ns::Map<int>::at(int) const", 1, "at" },
+		{ "ns::Less::operator()(int) const", 12, "…operator()" },
+		{ "core::ptr::drop::<Vec<u8>>", 5, "drop::<…>" },
+		{ "app::run::{{closure}}", 5, "run::{{closure}}" },
+		{ "net/http.(*conn).serve", 20, "…http.(*conn).serve" },
+		{ "名前::名前::f", 8, "…名前::f" },
 	};
 	for (size_t i = 0; i < PM_COUNT(cases); i++) {
 		PM_AUTO_FREE char *shorter = pm_abbreviate(cases[i].name, cases[i].length);
@@ -87,6 +96,6 @@ TEST(a_symbol_that_stands_for_an_enormous_name_stays_as_it_is)
 }
 
 RUN_TESTS(cmocka_unit_test(only_the_argument_list_is_cut),
-	  cmocka_unit_test(abbreviating_empties_the_deepest_brackets_first),
+	  cmocka_unit_test(abbreviating_takes_brackets_then_arguments_then_scopes),
 	  cmocka_unit_test(symbols_read_as_their_authors_wrote_them),
 	  cmocka_unit_test(a_symbol_that_stands_for_an_enormous_name_stays_as_it_is))
