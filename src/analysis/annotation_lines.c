@@ -173,6 +173,8 @@ static void add_stretch(struct layout *layout, const struct pm_line_node *const 
 	// A closing brace or an empty line most likely ends the function.
 	const char *text =
 		pm_line_text(layout->annotator, last->location, last->key.file, last->key.line);
+	if (text && last->key.line == last->function_line && pm_ends_with(text, "}"))
+		return;
 	for (uint32_t i = 0; i < CONTEXT_LINES && text && *text && *text != '}'; i++)
 		text = add_line(layout, last, number + i);
 }
