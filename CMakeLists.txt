@@ -22,7 +22,8 @@ if(PERFMILL_SANITIZE)
 elseif(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
   # The per-sample path crosses files. Fat objects keep the static library usable without LTO.
   add_compile_options(-O2 -flto=auto -ffat-lto-objects -fno-semantic-interposition)
-  add_link_options(-flto=auto)
+  # Each link with it takes as long as compiling, so only the command and the shared library get it.
+  add_link_options($<IF:$<BOOL:$<TARGET_PROPERTY:WHOLE_PROGRAM>>,-flto=auto,-fno-lto>)
 endif()
 
 find_package(Threads REQUIRED)
@@ -32,6 +33,8 @@ pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
 pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET ncursesw)
 find_library(IBERTY iberty REQUIRED)
 set(dependencies PkgConfig::LIBS ${IBERTY} Threads::Threads ${CMAKE_DL_LIBS} m)
+include(cmake/optional.cmake)
+include(GNUInstallDirs)
 
 file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/tui/*.c)
@@ -51,13 +54,14 @@ set_source_files_properties(src/export/html.c src/export/svg.c PROPERTIES
 foreach(kind STATIC SHARED)
   string(TOLOWER perfmill_${kind} library)
   add_library(${library} ${kind} $<TARGET_OBJECTS:perfmill_objects>)
-  target_include_directories(${library} PUBLIC include)
-  target_link_libraries(${library} PRIVATE ${dependencies})
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE "$<BUILD_INTERFACE:${dependencies}>")
   set_target_properties(${library} PROPERTIES OUTPUT_NAME perfmill)
 endforeach()
 set_target_properties(perfmill_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_options(perfmill_shared PRIVATE -Wl,--exclude-libs,ALL)
+add_library(perfmill::perfmill ALIAS perfmill_shared)
 
 list(FILTER command_sources EXCLUDE REGEX /main.c$)
 add_library(command_parts STATIC ${command_sources})
@@ -65,6 +69,7 @@ target_include_directories(command_parts PUBLIC src)
 target_link_libraries(command_parts PUBLIC perfmill_static PkgConfig::CURSES m)
 add_executable(perfmill src/cli/main.c)
 target_link_libraries(perfmill PRIVATE command_parts)
+set_target_properties(perfmill perfmill_shared PROPERTIES WHOLE_PROGRAM ON)
 
 # In a directory of their own, so that they hide the originals only when put on PATH.
 file(GLOB drop_ins CONFIGURE_DEPENDS compat/*.c)
@@ -75,15 +80,11 @@ foreach(name ${drop_ins})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY compat)
 endforeach()
 
-include(GNUInstallDirs)
-install(TARGETS perfmill perfmill_shared perfmill_static)
-install(DIRECTORY include/ TYPE INCLUDE)
-install(TARGETS ${drop_ins} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/perfmill/compat)
-
-add_executable(example-top examples/top.c)
-target_link_libraries(example-top PRIVATE perfmill_shared)
-
+add_subdirectory(examples)
+add_subdirectory(manual)
 add_subdirectory(fleet EXCLUDE_FROM_ALL)
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(PERFMILL_TESTS)
   enable_testing()

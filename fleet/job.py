@@ -47,10 +47,10 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def make_settings(spark: SparkSession, storage: Storage, arguments: argparse.Namespace) -> Settings:
-    symbols, shipped = [f"--symbols={arguments.symbols}"], []
+    mounted, shipped = [], []
     for uri, path in map(storage.folder, arguments.symbol_dir):
         if path:
-            symbols.append(f"--symbol-dir={path}")
+            mounted.append(path)
         else:
             spark.sparkContext.addFile(uri, recursive=True)
             shipped.append(unquote(Path(uri).name))
@@ -59,7 +59,8 @@ def make_settings(spark: SparkSession, storage: Storage, arguments: argparse.Nam
         keep_going=arguments.keep_going,
         threads=int(spark.sparkContext.getConf().get("spark.task.cpus", "1")),
         selection=[f"--{name}={given[name]}" for name in SELECTION if given[name] is not None],
-        symbols=symbols,
+        symbols=arguments.symbols,
+        mounted_stores=mounted,
         shipped_stores=shipped,
     )
 
@@ -83,9 +84,10 @@ def convert(spark: SparkSession, settings: Settings, batches: list[list[Recordin
         return tasks.convert(settings, number, (Fetched(row.name, *row.local) for row in rows))
 
     spark.udf.registerJavaFunction("perfmill_fetch", "perfmill.Fetch", ArrayType(StringType()))
+    named = [[(recording.name, recording.uri) for recording in batch] for batch in batches]
     return (
-        spark.sparkContext.parallelize(batches, len(batches))
-        .flatMap(lambda batch: ((recording.name, recording.uri) for recording in batch))
+        spark.sparkContext.parallelize(named, len(named))
+        .flatMap(lambda batch: batch)
         .toDF("name string, uri string")
         .selectExpr("name", "perfmill_fetch(uri) AS local")
         .rdd.mapPartitionsWithIndex(convert_batch)
@@ -110,13 +112,28 @@ def merge_in_tree(settings: Settings, parts: "RDD[Part]", fan_in: int) -> "RDD[P
     return parts
 
 
+def write_parts(settings: Settings, parts: "RDD[Part]", storage: Storage, output: str) -> list[str]:
+    """Returns the trust report, which is empty if there is no profile."""
+
+    def with_trust(part: Part) -> tuple[Part, list[str]]:
+        return part, tasks.assess(settings, part.content) if part.file == tasks.PROFILE else []
+
+    trust = []
+    for part, lines in parts.map(with_trust).toLocalIterator(prefetchPartitions=True):
+        storage.write(f"{output}/{part.file}", part.content)
+        trust += lines
+    return trust
+
+
 def write_table(rows: "RDD[Rows]", path: str) -> None:
     # A row's recording is an alias, unless a pprof input had a label of that name.
     name = sql.coalesce(sql.try_element_at("names", "recording"), "recording")
     table = (
         rows.toDF("lines string, names map<string, string>")
         .select("names", sql.explode(sql.split("lines", "\n")).alias("line"))
-        .select("names", sql.inline(sql.array(sql.from_json("line", COLUMNS, {"mode": "FAILFAST"}))))
+        .select(
+            "names", sql.inline(sql.array(sql.from_json("line", COLUMNS, {"mode": "FAILFAST"})))
+        )
     )
     table.withColumn("recording", name).drop("names").write.parquet(path, compression="zstd")
 
@@ -126,7 +143,7 @@ def say(message: str) -> None:
     print(f"perfmill: {shown}", file=sys.stderr)
 
 
-def report(total: int, notes: list[Note]) -> bytes:
+def report(total: int, notes: list[Note], trust: list[str]) -> bytes:
     """Tells the user, and returns the same in full as JSON."""
     skipped = [{"recording": note.skipped, "error": note.message} for note in notes if note.skipped]
     warnings = sorted({note.message for note in notes if not note.skipped})
@@ -135,9 +152,11 @@ def report(total: int, notes: list[Note]) -> bytes:
         say(f"warning: {line}")
     if lines[NOTES_SHOWN:]:
         say(f"warning: and {len(lines) - NOTES_SHOWN} more, which report.json lists")
-    merged = total - len(skipped)
-    say(f"{merged} of {total} recordings read, {len(skipped)} skipped")
-    return json.dumps({"read": merged, "skipped": skipped, "warnings": warnings}, indent=2).encode()
+    read = total - len(skipped)
+    for line in (*trust, f"{read} of {total} recordings read, {len(skipped)} skipped"):
+        say(line)
+    whole = {"read": read, "skipped": skipped, "warnings": warnings, "trust": trust}
+    return json.dumps(whole, indent=2).encode()
 
 
 def run(spark: SparkSession, arguments: argparse.Namespace) -> None:
@@ -157,15 +176,17 @@ def run(spark: SparkSession, arguments: argparse.Namespace) -> None:
         if sum(bool(note.skipped) for note in notes) == len(listed):
             raise Refusal(next(note.message for note in notes if note.skipped))
         merged = merge_in_tree(settings, only(Part, results), arguments.fan_in)
-        for part in merged.toLocalIterator(prefetchPartitions=True):
-            storage.write(f"{output}/{part.file}", part.content)
+        trust = write_parts(settings, merged, storage, output)
+        if not trust:
+            raise Refusal(f"--event {arguments.event}: no recording has it; see perfmill info")
         write_table(only(Rows, results), f"{output}/stacks.parquet")
-        storage.write(f"{output}/report.json", report(len(listed), notes))
+        storage.write(f"{output}/report.json", report(len(listed), notes, trust))
 
 
 def main() -> int:
     arguments = parse_arguments()
     with SparkSession.builder.appName("perfmill").getOrCreate() as spark:
+        spark.sparkContext.setLogLevel(spark.sparkContext.getConf().get("spark.log.level", "ERROR"))
         try:
             run(spark, arguments)
         except (Refusal, Py4JJavaError) as error:

@@ -59,7 +59,8 @@ static void read_functions(struct code *code)
 	PM_EACH_ROW(row, code->reader, "SELECT id, path FROM pm_source ORDER BY id")
 		PM_KEEP(&row, &code->sources, pm_column_text(&row, 1));
 	PM_EACH_ROW(row, code->reader,
-		    "SELECT id, name, symbol, source_id, start_line FROM pm_function ORDER BY id") {
+		    "SELECT id, name, symbol, source_id, start_line FROM "
+		    "pm_function ORDER BY id") {
 		const char **file = PM_REFERRED(&row, 3, &code->sources);
 		if (file)
 			PM_KEEP(&row, &code->functions,
@@ -93,7 +94,7 @@ static bool take_lines(struct code *code, const struct pm_sqlite_row *location,
 		line->folded = pm_column(row, 4) != 0;
 	}
 	pm_reverse(lines);
-	return pm_sqlite_expect(location, lines->count);
+	return pm_sqlite_expect(location, lines->count) && lines->at;
 }
 
 static uint64_t stop_offset_in(struct code *code, const struct pm_sqlite_row *row, uint64_t stored)
@@ -113,11 +114,11 @@ static void read_locations(struct code *code)
 	PM_AUTO_FREE struct lines lines = { 0 };
 	PM_CLEANUP(pm_sqlite_end)
 	struct pm_sqlite_row line = pm_sqlite_start(
-		reader,
-		"SELECT location_id, function_id, line, line_column, is_folded FROM pm_line ORDER BY location_id, inline_depth");
-	PM_EACH_ROW(
-		row, reader,
-		"SELECT id, object_id, file_offset, is_given, vaddr, vaddr_offset, lines FROM pm_location ORDER BY id") {
+		reader, "SELECT location_id, function_id, line, line_column, "
+			"is_folded FROM pm_line ORDER BY location_id, inline_depth");
+	PM_EACH_ROW(row, reader,
+		    "SELECT id, object_id, file_offset, is_given, vaddr, "
+		    "vaddr_offset, lines FROM pm_location ORDER BY id") {
 		const struct object *object = PM_REFERRED(&row, 1, &code->objects);
 		if (!object || !take_lines(code, &row, &line, &lines))
 			return;
@@ -143,13 +144,14 @@ static void read_locations(struct code *code)
 static void read_stacks(struct pm_sqlite_reader *reader)
 {
 	struct pm_tally *tally = &reader->reading->tallies[pm_worker()];
-	pm_push(&reader->stacks, 0);
+	if (!pm_push(&reader->stacks, 0))
+		return;
 	PM_EACH_ROW(row, reader, "SELECT id, parent_id, location_id FROM pm_stack ORDER BY id") {
 		const uint32_t *parent = PM_REFERRED(&row, 1, &reader->stacks);
 		const struct pm_site_key *site = PM_REFERRED(&row, 2, &reader->locations);
-		uint32_t node = parent && site
-					? pm_tally_stack(tally, (struct pm_leaf){ *site, *parent })
-					: 0;
+		if (!parent || !site)
+			return;
+		uint32_t node = pm_tally_stack(tally, (struct pm_leaf){ *site, *parent });
 		PM_KEEP(&row, &reader->stacks, node);
 	}
 }
@@ -157,9 +159,10 @@ static void read_stacks(struct pm_sqlite_reader *reader)
 void pm_sqlite_read_code(struct pm_sqlite_reader *reader)
 {
 	struct code code = { .reader = reader };
-	PM_EACH_ROW(
-		row, reader,
-		"SELECT id, path, kind, build_id, file, status, is_program, is_symbolized, first_offset, end_offset, bias FROM pm_object ORDER BY id")
+	PM_EACH_ROW(row, reader,
+		    "SELECT id, path, kind, build_id, file, status, is_program, "
+		    "is_symbolized, first_offset, end_offset, bias FROM "
+		    "pm_object ORDER BY id")
 		PM_KEEP(&row, &code.objects, object_in(&row));
 	read_functions(&code);
 	read_locations(&code);
