@@ -96,7 +96,7 @@ static void add_wall_events(struct command_line *line, const struct plan *plan)
 	const char *rate = plan->given.rate ?: line->rate;
 	snprintf(line->clock, sizeof line->clock, "cpu-clock/%s=%.24s,name=cpu-clock/",
 		 plan->given.rate_is_period ? "period" : "freq", rate);
-	ADD(line, "-e", line->clock, "--switch-events");
+	ADD(line, "-e", line->clock, "--switch-events", "--sample-cpu");
 	if (plan->wall == WALL_TRACEPOINTS)
 		ADD(line, "-e",
 		    own_stacks ? "sched:sched_switch/call-graph=dwarf,stack-size=" SWITCH_DUMP "/"
