@@ -2,10 +2,13 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from support import live
+from support.environment import tool
 from support.inputs import Input
+from support.oracles import output_of
 from support.perf_event import BIG, LITTLE, Mode
 from support.scenes import KERNEL_PATH, MAP_SIZE, MAPS, PID, A, B, C, K, app, sample_in
 
@@ -91,6 +94,24 @@ def test_without_an_id_only_the_recording_machines_file_is_used(stored, library)
     assert stored(recording).folded() == NAMELESS
     recording.set_this_machine()
     assert stored(recording).folded() == NAMED
+
+
+def test_a_packaged_file_outlasts_a_link_that_came_and_went(stored):
+    for path in Path("/usr/lib").glob("*-linux-gnu/lib*.so.*.*"):
+        status = path.lstat()
+        born = int(output_of(tool("stat"), "-c", "%.9W", path).replace(".", ""))
+        if path.is_file() and not path.is_symlink() and status.st_nlink == 1:
+            if status.st_mtime_ns < born < status.st_ctime_ns:
+                break
+    else:
+        pytest.skip("no library's change time is after its birth")
+    recording = app()
+    recording.set_this_machine()
+    recording.mmap(PID, 0x70000, 0x1000, str(path), inode=status.st_ino)
+    recording.sample(PID, [0x70004])
+    source = stored(recording)
+    os.utime(source.path, ns=(born, born))
+    assert source.objects("--symbols", "names")[str(path)]["status"] != "mismatch"
 
 
 def test_an_absent_file_is_missing(stored, library):

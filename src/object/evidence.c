@@ -26,9 +26,15 @@ static int64_t nanoseconds(struct statx_timestamp time)
 	return pm_nanoseconds((struct timespec){ time.tv_sec, time.tv_nsec });
 }
 
-// cp -p and package managers set the modification time back. A new link, such as one from perf's
-// cache, moves the change time on.
-static struct file_times times_of(int fd)
+// Package managers replace these, and never write over them.
+static bool is_packaged(const char *path)
+{
+	return pm_starts_with(path, "/usr/") && !pm_starts_with(path, "/usr/local/");
+}
+
+// cp -p and package managers set the modification time back. A link that comes or goes, such as one
+// from perf's cache, moves the change time on.
+static struct file_times times_of(int fd, const char *path)
 {
 	struct statx status = { 0 };
 	statx(fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &status);
@@ -36,7 +42,9 @@ static struct file_times times_of(int fd)
 						    ? nanoseconds(status.stx_btime)
 						    : 0 };
 	times.written = PM_MAX(times.born, nanoseconds(status.stx_mtime));
-	times.changed = status.stx_nlink == 1 ? nanoseconds(status.stx_ctime) : times.written;
+	bool is_as_installed = times.written == times.born && is_packaged(path);
+	times.changed = status.stx_nlink == 1 && !is_as_installed ? nanoseconds(status.stx_ctime)
+								  : times.written;
 	return times;
 }
 
@@ -94,9 +102,9 @@ int64_t pm_time_before(const struct pm_finder *finder, const struct pm_source *s
 }
 
 bool pm_changed_since_recording(const struct pm_finder *finder, const struct pm_source *source,
-				const struct pm_inode *inode, int fd)
+				const struct pm_inode *inode, int fd, const char *path)
 {
-	int64_t changed = times_of(fd).changed;
+	int64_t changed = times_of(fd, path).changed;
 	if (source->saved_unix_ns && changed > source->saved_unix_ns)
 		return true;
 	// perf inject writes its files after the last sample.
@@ -130,7 +138,7 @@ struct pm_listed_file pm_examine_listed_file(const struct pm_finder *finder,
 				       : -1;
 	if (fd < 0)
 		return file;
-	struct file_times times = times_of(fd);
+	struct file_times times = times_of(fd, path);
 	if (pm_is_recorded_inode(finder, source, inode, fd, &status)) {
 		bool suspect =
 			has_generation(inode) && pm_is_after(finder, source, times.written, 0);
@@ -157,7 +165,7 @@ bool pm_identify_recorded_file(struct pm_finder *finder, const struct pm_source 
 	struct stat status;
 	PM_AUTO_CLOSE int fd = *path == '/' ? pm_open_regular(path, &status) : -1;
 	if (fd < 0 || !pm_is_recorded_inode(finder, source, inode, fd, &status) ||
-	    pm_changed_since_recording(finder, source, inode, fd))
+	    pm_changed_since_recording(finder, source, inode, fd, path))
 		return false;
 	pthread_mutex_lock(&finder->identified_lock);
 	size_t known = finder->identified.count;

@@ -15,7 +15,7 @@ bool pm_is_after(const struct pm_finder *finder, const struct pm_source *source,
 int64_t pm_time_before(const struct pm_finder *finder, const struct pm_source *source,
 		       uint64_t time);
 bool pm_changed_since_recording(const struct pm_finder *finder, const struct pm_source *source,
-				const struct pm_inode *inode, int fd);
+				const struct pm_inode *inode, int fd, const char *path);
 
 // Whether the file at path is the recorded inode, unchanged since. If so, stores its id, which may
 // be empty.

@@ -55,7 +55,8 @@ static bool belongs(const struct search *search, int fd, const struct pm_elf *el
 	return !image->key.overwritten &&
 	       pm_is_recorded_inode(search->finder, image->source, &image->inode, fd,
 				    &elf->status) &&
-	       !pm_changed_since_recording(search->finder, image->source, &image->inode, fd);
+	       !pm_changed_since_recording(search->finder, image->source, &image->inode, fd,
+					   elf->path);
 }
 
 // On this machine, a file on another device is not a new version but a container's namesake.
