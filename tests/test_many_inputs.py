@@ -54,6 +54,10 @@ def written(*arguments, **options):
     return perfmill("convert", "-o", "-", *arguments, **options).stdout
 
 
+def test_keep_going_skips_a_host_without_recordings(fleet, tmp_path):
+    assert weights(fleet[1][0], tmp_path, "--keep-going") == weights(fleet[1][0])
+
+
 def test_a_directory_adds_up_all_below_it(fleet):
     folder, paths = fleet
     (folder / ".hidden").write_text("no profile")

@@ -10,11 +10,14 @@
 // Ten million paths.
 #define MAX_LIST_SIZE (1024 * PM_MIB)
 
-static void add(struct pm_input_list *list, const char *path)
+// Takes over error, which may be NULL.
+static void add(struct pm_input_list *list, const char *path, struct pm_error *error)
 {
-	char *copy = pm_sprintf("%s", path);
-	if (copy && !pm_push(&list->inputs, (struct pm_listed_input){ .path = copy }))
-		free(copy);
+	const struct pm_listed_input input = { .path = pm_sprintf("%s", path), .error = error };
+	if (input.path && pm_push(&list->inputs, input))
+		return;
+	free(input.path);
+	pm_error_destroy(error);
 }
 
 static bool is_one_recording(const char *folder)
@@ -38,14 +41,15 @@ static struct pm_error *add_folder(struct pm_input_list *list, const char *path)
 		if (!is_hidden && (is_whole || entry->fts_info == FTS_F ||
 				   entry->fts_info == FTS_NS || entry->fts_info == FTS_SLNONE ||
 				   entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR))
-			add(list, entry->fts_path);
+			add(list, entry->fts_path, NULL);
 	}
 	fts_close(walk);
-	if (list->inputs.count > before)
-		return NULL;
-	return pm_error_new(PM_ERROR_NOT_FOUND,
-			    "%s: is a directory without files; name one that holds recordings",
-			    path);
+	if (list->inputs.count == before)
+		add(list, path,
+		    pm_error_new(PM_ERROR_NOT_FOUND,
+				 "%s: is a directory without files; name one that holds recordings",
+				 path));
+	return NULL;
 }
 
 static struct pm_error *add_path(struct pm_input_list *list, const char *path)
@@ -53,7 +57,7 @@ static struct pm_error *add_path(struct pm_input_list *list, const char *path)
 	struct stat status;
 	if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
 		return add_folder(list, path);
-	add(list, path);
+	add(list, path, NULL);
 	return NULL;
 }
 
