@@ -1,8 +1,10 @@
 """perfmill archive, and reading its store with --symbol-dir."""
 
 import gzip
+import os
 import shutil
 import stat
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ from support.inputs import Input
 from support.oracles import output_of
 from support.perf_event import Mode
 from support.scenes import KERNEL_PATH, KERNEL_SIZE, KERNEL_START, PID, app, sample_in
+from support.slices import cut
 
 MODULE = 0xFFFF_FFFF_C000_0000
 
@@ -55,6 +58,10 @@ def test_the_same_stacks_after_the_binaries_are_deleted(tmp_path, flags, strip):
     moved = Input(stdin=gzip.compress(source.path.read_bytes()))
     assert moved.folded() != expected
     assert moved.folded("--symbol-dir", store) == expected
+    part = cut(source, tmp_path / "part.data", "--time", "50%,")
+    assert part.folded("--symbol-dir", store) == moved.folded(
+        "--symbol-dir", store, "--time", "50%,"
+    )
     used = {entry["file"] for entry in moved.objects("--symbol-dir", store).values()}
     assert all(file.startswith(str(store)) for file in used if file)
     assert "added 0 files" in moved.run("archive", "-o", store, "--symbol-dir", store).stderr
@@ -104,6 +111,68 @@ def test_kernel_symbols_are_stored_without_showing_their_place(tmp_path, has_id)
         text, mode = (store / path).read_text(), stat.S_IMODE((store / path).stat().st_mode)
         assert mode == 0o600 or (f"{start:x}" not in text and f"{MODULE:x}" not in text)
         assert "other" not in text
+
+
+def test_slices_and_copies_of_stores_keep_what_has_no_build_id(in_each_container, tmp_path):
+    library = live.build("one_function.c", tmp_path / "lib.so", "-shared", "-DNAME=native")
+    recording = sample_in(library, "native", "/opt/lib.so")
+    recording.mmap(PID, 0x70000, 0x1000, "//anon")
+    recording.sample(PID, [0x70004], time=10**12)
+    (tmp_path / f"perf-{PID}.map").write_text("70000 100 jitted\n")
+    source, first, second = in_each_container(recording), tmp_path / "first", tmp_path / "second"
+    source.run("archive", "-o", first, "--symbol-dir", tmp_path)
+    source.run("archive", "-o", second, "--symbol-dir", first)
+    assert source.folded("--symbol-dir", second) == {"app;native": 1, "app;jitted": 1}
+    part = cut(source, tmp_path / "part", "--time", "50%,")
+    assert cut(part, tmp_path / "again").folded("--symbol-dir", second) == {"app;jitted": 1}
+
+
+def test_a_package_is_stored_whether_or_not_this_libdw_reads_it(tmp_path):
+    binary = live.build(
+        "one_function.c", tmp_path / "lib.so", "-shared", "-DNAME=f", "-gdwarf-4", "-gsplit-dwarf"
+    )
+    output_of(tool("dwp"), "-e", binary, "-o", f"{binary}.dwp")
+    for part in tmp_path.glob("*.dwo"):
+        part.unlink()
+    source = Input(sample_in(binary, "f", "/opt/lib.so").write(tmp_path / "perf.data"))
+    source.run("archive", "-o", tmp_path / "store", "--symbol-dir", tmp_path)
+    assert "elf.dwp" in {path.name for path in files_in(tmp_path / "store")}
+
+
+@pytest.mark.parametrize(
+    "folder_mode, file_mode, expected",
+    [(0o755, 0o644, 0o644), (0o755, 0o600, 0o600), (0o750, 0o644, 0o640), (0o700, 0o644, 0o600)],
+)
+def test_a_copy_is_as_private_as_its_original(tmp_path, folder_mode, file_mode, expected):
+    recording = app(kernel=False)
+    recording.kernel_map(KERNEL_START, KERNEL_SIZE, KERNEL_PATH + "_text", KERNEL_START)
+    recording.add_build_id(KERNEL_PATH, b"k" * 20, Mode.KERNEL)
+    recording.mmap(PID, 0x70000, 0x1000, "//anon")
+    recording.sample(PID, [0x70004], kernel=[KERNEL_START + 4])
+    with tempfile.TemporaryDirectory(dir="/tmp") as outer:  # pytest's own is private
+        (inner := Path(outer, "inner")).mkdir(0o755)
+        library = live.build("one_function.c", inner / "lib.so", "-shared", "-DNAME=f")
+        (inner / f"perf-{PID}.map").write_text("70000 100 jitted\n")
+        (inner / "kallsyms").write_text(f"{KERNEL_START:x} T _text\n")
+        for path in inner.iterdir():
+            path.chmod(file_mode)
+        os.chmod(outer, folder_mode)
+        for built in recording, sample_in(library, "f", "/opt/lib.so"):
+            Input(built.write(tmp_path / "perf.data")).run(
+                "archive",
+                "-o",
+                tmp_path / "store",
+                "--symbol-dir",
+                inner,
+                "--kallsyms",
+                inner / "kallsyms",
+            )
+    (tmp_path / "umask").touch()
+    expected &= (tmp_path / "umask").stat().st_mode
+    copies = [path for path in files_in(tmp_path / "store") if path.suffix != ".id"]
+    assert [stat.S_IMODE((tmp_path / "store" / path).stat().st_mode) for path in copies] == [
+        expected
+    ] * 3
 
 
 def test_the_names_in_a_store_never_change(tmp_path):

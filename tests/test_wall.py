@@ -7,11 +7,13 @@ from dataclasses import replace
 
 import pytest
 from support import live
+from support.dialects import HiPerf
 from support.environment import corpus, tracing_recorder
 from support.inputs import Input
 from support.oracles import output_of
 from support.perf_event import BIG, CPU_CLOCK, USUAL_FIELDS, Context, Event, Field, Kind, Pmu
 from support.scenes import PID, A, B, C, add_process, app
+from support.slices import between, cut
 
 MS = 10**6
 START = 1000 * MS
@@ -154,6 +156,49 @@ def test_running_that_no_sample_saw_gets_no_stack(stored):
     assert wall(stored(scheduler.exit().recording)) == scheduler.truth
 
 
+def test_the_last_sample_stands_for_no_more_than_a_period_after_it(stored):
+    scheduler = Scheduler()
+    scheduler.run(1)
+    scheduler.spend(MS, "[running];[a]")
+    scheduler.spend(5 * MS, "[running]")
+    assert wall(stored(scheduler.exit().recording)) == scheduler.truth
+
+
+def by_state(stacks):
+    totals = Counter()
+    for stack, time in stacks.items():
+        totals[stack.split(";")[1]] += time
+    return totals
+
+
+@pytest.mark.parametrize("switches", [True, False])
+def test_a_slice_accounts_for_its_own_time(stored, tmp_path, switches):
+    scheduler = Scheduler(switches)
+    scheduler.run(20)
+    scheduler.block(100 * MS, MS)
+    scheduler.run(20)
+    source = stored(scheduler.exit().recording)
+    for first, last in [(5, 10), (50, 130)]:
+        times = between(START + first * MS, START + last * MS)
+        part = cut(source, tmp_path / "part.data", *times)
+        assert sum(wall(part).values()) == (last - first) * MS
+    for last in 60, 130:
+        times = between(START + 50 * MS, START + last * MS)
+        part = cut(source, tmp_path / "part.data", "--wall", *times)
+        assert by_state(wall(part)) == by_state(wall(source, *times))
+        assert all("[c]" in stack for stack in wall(part) if "[blocked]" in stack)
+
+
+def test_a_slice_of_a_thread_has_no_time_of_its_parents(stored, tmp_path):
+    scheduler = Scheduler().live(5)
+    scheduler.recording.fork(PID, PID, 71, parent_tid=70, time=START + MS)
+    for time, misc in [(2, 0), (3, OUT)]:
+        scheduler.recording.kernel_record(Kind.SWITCH, b"", misc, PID, 71, START + time * MS)
+    scheduler.recording.sample(PID, [A], tid=71, time=START + 3 * MS - 1, period=MS)
+    part = cut(stored(scheduler.recording), tmp_path / "part.data", "--tid", 71)
+    assert wall(part) == wall(part, "--tid", 71)
+
+
 def test_a_thread_that_outlasts_the_recording_waits_from_its_start_to_its_end(stored):
     recording = app(EVENTS[SAMPLING])
     for tid, time, misc in [(9, 0, 0), (PID, 30, 0), (PID, 31, OUT), (9, 100, OUT)]:
@@ -204,6 +249,18 @@ def test_hiperfs_mode_has_only_samples_of_switches(stored):
         "app;[blocked];[c]": 48 * MS,
         "app;[running];[b]": 2 * MS,
     }
+
+
+def test_hiperf_with_a_rate_skips_switches(stored):
+    recording = app(*EVENTS[:2])
+    recording.features[HiPerf.FILES] = recording.pack("I", 0)
+    for time, event, address in [(0, 0, A), (1, 0, A), (50, 0, B), (50, 1, C), (70, 0, B)]:
+        period = 3 if event else MS
+        recording.sample(PID, [address], time=START + time * MS, event=event, period=period)
+    source = stored(recording)
+    assert "only some" in source.run("top", "--wall").stderr
+    stacks = wall(source)
+    assert (stacks["app;[blocked]"], by_state(stacks)["[running]"]) == (48 * MS, 3 * MS)
 
 
 def test_inputs_that_cannot_tell_are_refused(stored):

@@ -23,6 +23,8 @@ struct pm_slicer;
 struct pm_slice_options {
 	size_t size;
 	const char *time, *pids, *tids, *cpus, *comms;
+	// Also keeps the earlier sample and switch at which each waiting thread stopped.
+	bool wall;
 };
 
 struct pm_slice_piece {

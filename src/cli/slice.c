@@ -65,7 +65,8 @@ static enum exit_status slice(struct request *request)
 						  .pids = read->pids,
 						  .tids = read->tids,
 						  .cpus = read->cpus,
-						  .comms = read->comms };
+						  .comms = read->comms,
+						  .wall = read->wall };
 	__attribute__((cleanup(drop_slicer))) struct pm_slicer *slicer = NULL;
 	enum exit_status status =
 		report_error(pm_slicer_create(&options, &slicer)
@@ -81,8 +82,11 @@ const struct command slice_command = {
 	.purpose = "cut a smaller recording out of one, by time, process, thread or CPU",
 	.options = GROUPS(
 		&(const struct option_group){
-			"Options", OPTIONS({ "output", 'o', TEXT, IN_REQUEST(output), "OUT",
-					     "the recording to write; - is standard output" }) },
+			"Options",
+			OPTIONS({ "output", 'o', TEXT, IN_REQUEST(output), "OUT",
+				  "the recording to write; - is standard output" },
+				{ "wall", 0, FLAG, IN_REQUEST(read.wall), NULL,
+				  "also keep the start of waits that began before FROM" }) },
 		&general_options, &origin_options),
 	.examples =
 		"  perfmill slice --time +12,+13.5 -o stall.data\n"

@@ -108,6 +108,8 @@ Dwarf_Die *pm_unit_entries(const struct pm_queries *queries, const struct pm_elf
 		archive(queries, elf, folder, name);
 		return split;
 	}
+	if (package == REGULAR) // the store's readers may have a newer libdw
+		archive(queries, elf, folder, name);
 	warn_of_missing_part(queries, package == REGULAR);
 	return NULL;
 }

@@ -48,15 +48,6 @@ char *pm_store_find(const struct pm_finder *finder, const struct pm_source *sour
 	return NULL;
 }
 
-bool pm_store_find_id(const struct pm_finder *finder, const struct pm_source *source,
-		      struct pm_image_key *key)
-{
-	PM_AUTO_FREE char *path = pm_store_find(finder, source, key, PM_STORED_ID);
-	PM_AUTO_FREE struct pm_buffer text = { 0 };
-	return path && pm_read_file(path, &text) &&
-	       pm_build_id_parse((struct pm_text){ (char *)text.at, text.count }, &key->build_id);
-}
-
 bool pm_is_stored(const struct pm_elf *elf)
 {
 	const char *path = elf->path ?: "";
@@ -83,24 +74,48 @@ static struct pm_error *make_folders(char *path)
 	return err;
 }
 
-// Of two files of one name, the longer has symbols that the other lacks, or has grown since.
+// Of two files of one name, the longer has symbols that the other lacks, or has grown since. One
+// that another user keeps private is of no use, and the attempt to replace it says so.
 static bool is_worth_writing(const char *path, size_t size)
 {
 	struct stat status;
-	return stat(path, &status) != 0 || (uint64_t)status.st_size < size;
+	return stat(path, &status) != 0 || (uint64_t)status.st_size < size ||
+	       access(path, R_OK) != 0;
 }
 
-// Frees path, which may be NULL. Only those who may read like may read the copy, if like is given.
-static void put(struct pm_finder *finder, char *path, struct pm_text content,
-		const struct stat *like)
+// The file's status, less the permissions of those who cannot get to it through its folders. The
+// way to a deleted file or into a container is open to its owner alone.
+static struct stat as_reachable(const char *path, const struct stat *file)
+{
+	struct stat like = *file, step;
+	PM_AUTO_FREE char *real = realpath(path, NULL);
+	if (!real || stat(real, &step) != 0 || step.st_dev != file->st_dev ||
+	    step.st_ino != file->st_ino)
+		like.st_mode &= ~(mode_t)(S_IRWXG | S_IRWXO);
+	for (char *slash; real && (slash = strrchr(real, '/')) && slash > real;) {
+		*slash = 0;
+		mode_t mode = stat(real, &step) == 0 ? step.st_mode : 0;
+		bool admits_all = mode & S_IXOTH && mode & S_IXGRP;
+		if (!admits_all)
+			like.st_mode &= ~(mode_t)S_IRWXO;
+		if (!admits_all && !(mode & S_IXGRP && step.st_gid == file->st_gid))
+			like.st_mode &= ~(mode_t)S_IRWXG;
+	}
+	return like;
+}
+
+// Frees path, which may be NULL. Only those who may read the original may read the copy; it has
+// that status, or is NULL for what is no secret.
+static void put(struct pm_finder *finder, char *path, struct pm_text content, const char *original,
+		const struct stat *status)
 {
 	PM_AUTO_FREE char *owned = path;
 	if (!owned || !is_worth_writing(owned, content.length))
 		return;
+	const struct stat like = original ? as_reachable(original, status) : (struct stat){ 0 };
 	PM_CLEANUP(pm_output_deinit) struct pm_output output = { 0 };
-	struct pm_error *err = make_folders(owned)
-				       ?: like ? pm_output_open_like(&output, owned, like)
-					       : pm_output_open(&output, owned);
+	struct pm_error *err =
+		make_folders(owned) ?: pm_output_open_like(&output, owned, original ? &like : NULL);
 	if (!err) {
 		pm_output_write(&output, content.at, content.length);
 		err = pm_output_commit(&output);
@@ -112,6 +127,33 @@ static void put(struct pm_finder *finder, char *path, struct pm_text content,
 		finder->archive_error = PM_TAKE(err);
 	pthread_mutex_unlock(&finder->profile->lock);
 	pm_error_destroy(err);
+}
+
+static void put_elf(struct pm_finder *finder, char *path, const struct pm_elf *elf)
+{
+	put(finder, path, (struct pm_text){ (char *)elf->bytes, elf->size }, elf->path,
+	    &elf->status);
+}
+
+static void put_id(struct pm_finder *finder, const struct pm_source *source,
+		   const struct pm_image_key *key, const struct pm_build_id *id)
+{
+	char text[PM_BUILD_ID_TEXT_SIZE];
+	put(finder, entry_path(finder->archive, source, key, PM_STORED_ID),
+	    (struct pm_text){ text, strlen(pm_build_id_text(id, text)) }, NULL, NULL);
+}
+
+bool pm_store_find_id(struct pm_finder *finder, const struct pm_source *source,
+		      struct pm_image_key *key)
+{
+	PM_AUTO_FREE char *path = pm_store_find(finder, source, key, PM_STORED_ID);
+	PM_AUTO_FREE struct pm_buffer text = { 0 };
+	if (!path || !pm_read_file(path, &text) ||
+	    !pm_build_id_parse((struct pm_text){ (char *)text.at, text.count }, &key->build_id))
+		return false;
+	if (finder->archive)
+		put_id(finder, source, key, &key->build_id);
+	return true;
 }
 
 static char *own_path(const struct pm_finder *finder, const struct pm_image *image,
@@ -131,17 +173,15 @@ static char *elf_path(const struct pm_finder *finder, const struct pm_image *ima
 void pm_store_elf(struct pm_finder *finder, const struct pm_image *image, const struct pm_elf *elf,
 		  const char *ending)
 {
-	char id[PM_BUILD_ID_TEXT_SIZE];
 	if (!finder->archive || !elf)
 		return;
-	put(finder, elf_path(finder, image, elf, ending),
-	    (struct pm_text){ (char *)elf->bytes, elf->size }, elf->path ? &elf->status : NULL);
-	if (image && !image->key.build_id.size && elf->build_id.size && !pm_image_in_kernel(image))
-		put(finder, own_path(finder, image, PM_STORED_ID),
-		    (struct pm_text){ id, strlen(pm_build_id_text(&elf->build_id, id)) }, NULL);
-	else if (image && !image->key.build_id.size && elf->build_id.size)
-		put(finder, own_path(finder, image, ending),
-		    (struct pm_text){ (char *)elf->bytes, elf->size }, &elf->status);
+	put_elf(finder, elf_path(finder, image, elf, ending), elf);
+	if (!image || image->key.build_id.size || !elf->build_id.size)
+		return;
+	if (pm_image_in_kernel(image))
+		put_elf(finder, own_path(finder, image, ending), elf);
+	else
+		put_id(finder, image->source, &image->key, &elf->build_id);
 }
 
 void pm_store_split_dwarf(struct pm_finder *finder, const struct pm_image *image,
@@ -160,7 +200,7 @@ void pm_store_split_dwarf(struct pm_finder *finder, const struct pm_image *image
 		name ? pm_sprintf("%.*s%s", folder, whole, name) : pm_sprintf("%s.dwp", whole);
 	if (target)
 		pm_flatten_name(target + folder);
-	put(finder, target, (struct pm_text){ (char *)part->bytes, part->size }, &part->status);
+	put_elf(finder, target, part);
 }
 
 void pm_store_file(struct pm_finder *finder, const struct pm_image *image, int fd,
@@ -173,7 +213,10 @@ void pm_store_file(struct pm_finder *finder, const struct pm_image *image, int f
 	void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (!pm_allocated(bytes == MAP_FAILED ? NULL : bytes))
 		return;
-	put(finder, own_path(finder, image, ending), (struct pm_text){ bytes, size }, &status);
+	PM_AUTO_FREE char *original = pm_sprintf("/proc/self/fd/%d", fd);
+	if (original)
+		put(finder, own_path(finder, image, ending), (struct pm_text){ bytes, size },
+		    original, &status);
 	munmap(bytes, size);
 }
 
@@ -227,9 +270,10 @@ void pm_store_kallsyms(struct pm_finder *finder, const struct pm_image *image, c
 		return;
 	copy_lines((struct pm_text){ (char *)text.at, text.count }, module, is_shared, &copy);
 	// True addresses are no more public than the recording that has them.
-	struct stat recording = { .st_mode = S_IFREG | S_IRUSR | S_IWUSR };
-	stat(image->source->name, &recording);
+	const char *original = is_shared ? path : image->source->name;
+	struct stat status = { .st_mode = S_IFREG | S_IRUSR | S_IWUSR };
+	stat(original, &status);
 	if (!pm_out_of_memory)
 		put(finder, PM_TAKE(target), (struct pm_text){ (char *)copy.at, copy.count },
-		    is_shared ? NULL : &recording);
+		    original, &status);
 }

@@ -21,8 +21,8 @@ uint64_t pm_store_identity(const char *hostname, struct pm_cursor first_sample);
 // The first of the finder's folders to have that entry. Free the result, which may be NULL.
 char *pm_store_find(const struct pm_finder *finder, const struct pm_source *source,
 		    const struct pm_image_key *key, const char *ending);
-// Returns false if no store has one.
-bool pm_store_find_id(const struct pm_finder *finder, const struct pm_source *source,
+// Returns false if no store has one. It is passed on to the store that is being filled.
+bool pm_store_find_id(struct pm_finder *finder, const struct pm_source *source,
 		      struct pm_image_key *key);
 // Whether an ELF file lies in a store, where the names of .dwo files have no slashes.
 bool pm_is_stored(const struct pm_elf *elf);

@@ -3,7 +3,6 @@
 #include "object/store.h"
 #include "perfdata/dialect_changes.h"
 #include "perfdata/simpleperf.h"
-#include "perfdata/slice_mark.h"
 
 static const char *name_of(const struct pm_scan *scan)
 {
@@ -74,7 +73,8 @@ static struct pm_error *note_sample(struct pm_scan *scan, const struct pm_record
 	uint64_t position = scan->sample_count++;
 	if (PM_UNLIKELY(!position))
 		reading->source->identity =
-			pm_store_identity(reading->source->hostname, record->body);
+			scan->mark.identity
+				?: pm_store_identity(reading->source->hostname, record->body);
 	if (!attr) {
 		scan->losses.of_unknown_events++;
 		return NULL;
@@ -177,6 +177,17 @@ static bool note_deferred_chain(struct pm_scan *scan, struct pm_record record)
 	return !record.body.overrun;
 }
 
+static bool note_slice_mark(struct pm_scan *scan, struct pm_record record)
+{
+	if (!pm_take_slice_mark(record, &scan->mark))
+		return false;
+	if (scan->shared.wall && scan->mark.times.first)
+		note_time(scan, scan->mark.times.first);
+	if (scan->shared.wall && pm_is_slice(&scan->mark))
+		note_time(scan, scan->mark.times.last);
+	return true;
+}
+
 // Returns false if the record is too short.
 static bool note_other(struct pm_scan *scan, const struct pm_record *record)
 {
@@ -193,7 +204,7 @@ static bool note_other(struct pm_scan *scan, const struct pm_record *record)
 		scan->losses.hardware_trace = true;
 		return true;
 	case PM_RECORD_EVENT_UPDATE:
-		return pm_take_slice_mark(*record, &scan->marked_end) ||
+		return note_slice_mark(scan, *record) ||
 		       pm_metadata_add_record(&scan->shared.metadata, record);
 	case PM_RECORD_FINISHED_ROUND:
 		// Every buffer has been emptied since the round before, but not since this one
@@ -227,10 +238,11 @@ static struct pm_error *note_record(void *context, const struct pm_record *recor
 	if (record->type >= PM_RECORD_SIMPLEPERF &&
 	    scan->shared.metadata.dialect.kind == PM_DIALECT_SIMPLEPERF)
 		return pm_simpleperf_add_record(&scan->shared.metadata, *record);
-	uint64_t time = scan->shared.wall ? pm_wall_mark_record(scan->shared.wall,
-								&scan->shared.metadata.attrs,
-								*record, scan->sample_count)
-					  : 0;
+	uint64_t time =
+		scan->shared.wall
+			? pm_wall_mark_record(scan->shared.wall, &scan->shared.metadata.attrs,
+					      &scan->mark, *record, scan->sample_count)
+			: 0;
 	if (time)
 		note_time(scan, time);
 	struct pm_error *err =
@@ -256,7 +268,7 @@ static void date_source(const struct pm_scan *scan)
 {
 	const struct pm_metadata *metadata = &scan->shared.metadata;
 	struct pm_source *source = metadata->source;
-	source->last_time = PM_MAX(scan->sample_times.last, scan->marked_end);
+	source->last_time = PM_MAX(scan->sample_times.last, scan->mark.end);
 	source->perf_clock = scan->shared.history.moments_are_times && source->last_time &&
 			     *metadata->command && !metadata->attrs.list.at->own_clock;
 	// Without clock data, all that is known is that the file was saved after its last sample.

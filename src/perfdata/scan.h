@@ -6,6 +6,7 @@
 #ifndef PM_PERFDATA_SCAN_H
 #define PM_PERFDATA_SCAN_H
 
+#include "perfdata/slice_mark.h"
 #include "perfdata/worker.h"
 
 struct pm_losses {
@@ -29,7 +30,7 @@ struct pm_scan {
 	struct pm_totals totals;
 	uint64_t sample_count;
 	struct pm_range sample_times;
-	uint64_t marked_end; // see slice_mark.h
+	struct pm_slice_mark mark;
 	uint64_t latest, round_end,
 		horizon; // moments: so far, at the last round, at the one before
 	bool waits_for_end, saw_kernel;

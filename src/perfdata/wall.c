@@ -119,7 +119,8 @@ static void add_interval(void *context, struct pm_interval interval)
 		row.stack = copy_stack(builder, interval.stack, interval.state);
 		row.inferred = interval.stack->inferred + !!interval.stack->inferred;
 		if (shared->book.first_serial)
-			row.serial = (uint32_t)shared->book.first_serial + interval.stack->order / 2;
+			row.serial =
+				(uint32_t)shared->book.first_serial + interval.stack->order / 2;
 	}
 	if (occasion.woken_by)
 		row.stack = add_waker(builder, row.stack, occasion.woken_by);
@@ -185,13 +186,22 @@ static bool has_role(const struct pm_wall *wall, enum pm_mark_kind role)
 	return wall->roles >> role & 1;
 }
 
+static bool skips_switches(const struct pm_wall *wall)
+{
+	bool skips = false;
+	for (size_t i = 0; i < wall->count; i++)
+		skips |= wall->marks[i].skips_switches;
+	return skips && !wall->has_switches;
+}
+
 static struct pm_error *check_enough(const struct pm_scan *scan, const struct pm_timekeeper *keeper)
 {
 	const struct pm_wall *wall = scan->shared.wall;
 	const char *cause = NULL;
+	// HiPerf's rate applies to all its events, so its users cannot help it.
+	if (keeper->skips_switches && scan->shared.metadata.dialect.kind != PM_DIALECT_HIPERF)
+		cause = "it sampled only some of its context switches";
 	for (size_t i = 0; i < wall->count; i++) {
-		if (wall->marks[i].skips_switches && !wall->has_switches)
-			cause = "it sampled only some of its context switches";
 		PM_EACH(mark, &wall->marks[i].list)
 			if (keeper->has_only_waits && mark->kind == PM_MARK_SAMPLE && !mark->length)
 				cause = "its samples stand for no known time";
@@ -224,10 +234,13 @@ struct pm_error *pm_add_wall_rows(struct pm_scan *scan)
 	struct builder builder = {
 		.scan = scan,
 		.tally = &reading->tallies[pm_worker()],
-		.keeper = { .recorded = scan->sample_times,
+		.keeper = { .recorded = { scan->mark.times.first ?: scan->sample_times.first,
+					  scan->sample_times.last },
 			    .has_switches = wall->has_switches,
 			    .has_only_waits = has_role(wall, PM_MARK_WAITED) &&
 					      !has_role(wall, PM_MARK_LEAVING),
+			    .skips_switches = skips_switches(wall),
+			    .is_of_slice = pm_is_slice(&scan->mark),
 			    .take = add_interval,
 			    .context = &builder },
 		.copies = pm_alloc(worker_count, sizeof(void *)),
@@ -235,6 +248,11 @@ struct pm_error *pm_add_wall_rows(struct pm_scan *scan)
 	struct pm_error *err = check_enough(scan, &builder.keeper);
 	if (err)
 		return err;
+	if (builder.keeper.skips_switches)
+		pm_profile_warn(
+			reading->profile,
+			"%s: sampled only some of its context switches, so some waits lack a stack or have an earlier wait's; record with a higher -f",
+			reading->source->name);
 	for (size_t i = 0; builder.copies && i < worker_count; i++)
 		builder.copies[i] = PM_NEW(struct copied, reading->tallies[i].stacks.nodes.count);
 	for (size_t state = 0; state < PM_COUNT(names); state++)

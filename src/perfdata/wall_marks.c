@@ -128,31 +128,47 @@ void pm_wall_choose_roles(struct pm_wall *wall, struct pm_metadata *metadata, co
 	wall->current = find_field(metadata, "name: sched_", " common_pid;");
 }
 
-uint64_t pm_wall_mark_record(struct pm_wall *wall, const struct pm_attrs *attrs,
-			     struct pm_record record, uint64_t position)
+enum pm_mark_kind pm_mark_kind_of(const struct pm_record *record)
 {
-	bool is_switch =
-		record.type == PERF_RECORD_SWITCH || record.type == PERF_RECORD_SWITCH_CPU_WIDE;
-	bool is_exec = record.type == PERF_RECORD_COMM && record.misc & PERF_RECORD_MISC_COMM_EXEC;
-	bool is_fork =
-		record.type == PERF_RECORD_FORK && !(record.misc & PERF_RECORD_MISC_FORK_EXEC);
-	if (!is_switch && !is_exec && !is_fork && record.type != PERF_RECORD_EXIT)
+	switch (record->type) {
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return record->misc & PERF_RECORD_MISC_SWITCH_OUT ? PM_MARK_OUT : PM_MARK_IN;
+	case PERF_RECORD_COMM:
+		return record->misc & PERF_RECORD_MISC_COMM_EXEC ? PM_MARK_EXEC : PM_MARK_NONE;
+	case PERF_RECORD_FORK:
+		return record->misc & PERF_RECORD_MISC_FORK_EXEC ? PM_MARK_NONE : PM_MARK_FORK;
+	case PERF_RECORD_EXIT:
+		return PM_MARK_EXIT;
+	default:
+		return PM_MARK_NONE;
+	}
+}
+
+uint64_t pm_wall_mark_record(struct pm_wall *wall, const struct pm_attrs *attrs,
+			     const struct pm_slice_mark *slice, struct pm_record record,
+			     uint64_t position)
+{
+	enum pm_mark_kind kind = pm_mark_kind_of(&record);
+	if (!kind)
 		return 0;
 	struct pm_trailer trailer = pm_take_trailer(attrs, &record.body);
 	struct pm_mark mark = { .time = trailer.time,
 				.pid = trailer.pid,
 				.tid = trailer.tid,
 				.order = (uint32_t)(2 * position),
-				.cpu = (int16_t)trailer.cpu };
-	if (is_switch) {
+				.cpu = (int16_t)trailer.cpu,
+				.kind = (uint8_t)kind };
+	if (kind == PM_MARK_IN || kind == PM_MARK_OUT) {
 		wall->has_switches = true;
-		mark.kind = record.misc & PERF_RECORD_MISC_SWITCH_OUT ? PM_MARK_OUT : PM_MARK_IN;
 		mark.state = record.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? PM_RUNNABLE
 									       : PM_BLOCKED;
+	} else if (pm_is_slice(slice) &&
+		   (mark.time < slice->times.first || mark.time > slice->times.last)) {
+		return 0; // it is there for names and maps, without what the thread did next
 	} else {
-		mark.kind = is_exec ? PM_MARK_EXEC : is_fork ? PM_MARK_FORK : PM_MARK_EXIT;
 		mark.pid = (int32_t)pm_take_u32(&record.body);
-		pm_take(&record.body, !is_exec, sizeof(uint32_t)); // the parent's pid
+		pm_take(&record.body, kind != PM_MARK_EXEC, sizeof(uint32_t)); // the parent's pid
 		mark.tid = (int32_t)pm_take_u32(&record.body);
 	}
 	if (!mark.time || mark.time >= PM_NO_TIME || record.body.overrun)

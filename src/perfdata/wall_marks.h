@@ -7,6 +7,7 @@
 
 #include "perfdata/metadata.h"
 #include "perfdata/sample.h"
+#include "perfdata/slice_mark.h"
 
 enum pm_mark_kind {
 	PM_MARK_NONE,
@@ -32,6 +33,9 @@ enum pm_thread_state {
 };
 
 #define PM_WOKEN_BY_INTERRUPT 0
+// The kernel reports a switch a little before it happens, so a wake-up or a sample that is this
+// close may lie on the wrong side of it.
+#define PM_SWITCH_NS 20000
 
 struct pm_mark {
 	uint64_t time;
@@ -82,9 +86,12 @@ void pm_wall_deinit(struct pm_wall *wall);
 // Gives the attrs their roles. event names the one that samples running threads, or is NULL.
 void pm_wall_choose_roles(struct pm_wall *wall, struct pm_metadata *metadata, const char *event);
 
+// PM_MARK_NONE for a sample, whose attr has its role.
+enum pm_mark_kind pm_mark_kind_of(const struct pm_record *record);
 // Returns the time of the record's mark, or 0 if it makes none. position counts the samples before.
 uint64_t pm_wall_mark_record(struct pm_wall *wall, const struct pm_attrs *attrs,
-			     struct pm_record record, uint64_t position);
+			     const struct pm_slice_mark *slice, struct pm_record record,
+			     uint64_t position);
 // Returns the calling worker's new mark if it needs the sample's stack, or else NULL.
 struct pm_mark *pm_wall_mark_sample(const struct pm_wall *wall,
 				    const struct pm_sample_record *sample, uint64_t position);

@@ -3,9 +3,6 @@
 // A sample stands for the running time since the one before. A longer stretch than this many
 // periods was hidden from the sampling, as kernel code is from an ordinary user, and gets no stack.
 #define MOST_PERIODS 8
-// The kernel reports a switch a little before it happens, so a wake-up or a sample that is this
-// close may lie on the wrong side of it.
-#define SWITCH_NS 20000
 
 struct life {
 	struct pm_timekeeper *keeper;
@@ -40,9 +37,11 @@ static void attribute(struct life *life, const struct pm_mark *sample, bool came
 	uint64_t total = 0;
 	PM_EACH(piece, &keeper->unsampled)
 		total += piece->end - piece->start;
-	uint64_t own = !sample							 ? 0
-		       : sample->length && total / MOST_PERIODS > sample->length ? sample->length
-										 : total;
+	// Had more than a period followed the last sample, the clock would have ticked again.
+	uint64_t most = came_after ? total / MOST_PERIODS : total;
+	uint64_t own = !sample					 ? 0
+		       : sample->length && most > sample->length ? sample->length
+								 : total;
 	uint64_t first_part = came_after ? total - own : own;
 	PM_EACH(piece, &keeper->unsampled) {
 		struct pm_interval first = *piece, second = *piece;
@@ -82,7 +81,7 @@ static void stop(struct life *life, const struct pm_mark *mark)
 		leaving && leaving->state != PM_STATE_UNKNOWN ? leaving->state : mark->state;
 	change(life, state == PM_RUNNABLE ? PM_RUNNABLE : PM_BLOCKED, mark->time);
 	life->now.stack = leaving;
-	if (life->early_wake && mark->time - life->early_wake->time > SWITCH_NS)
+	if (life->early_wake && mark->time - life->early_wake->time > PM_SWITCH_NS)
 		life->early_wake = NULL;
 }
 
@@ -114,11 +113,22 @@ static bool begin(struct life *life, const struct pm_mark *mark)
 	return true;
 }
 
+// Where switches are skipped, a gap that the samples do not fill is a wait that nothing told of.
+static void infer_wait(struct life *life, const struct pm_mark *mark)
+{
+	uint64_t period = life->last_sample ? life->last_sample->length : 0;
+	if (!life->keeper->skips_switches || life->now.state != PM_RUNNING || !period ||
+	    (mark->time - life->seen) / MOST_PERIODS <= period)
+		return;
+	change(life, PM_BLOCKED, life->seen);
+	life->now.stack = NULL;
+}
+
 static void note_sample(struct life *life, const struct pm_mark *mark)
 {
 	const struct pm_interval *now = &life->now;
 	if (now->state != PM_RUNNING && now->start == life->seen && now->stack &&
-	    mark->time - life->seen < SWITCH_NS)
+	    mark->time - life->seen < PM_SWITCH_NS)
 		return;
 	int64_t period = (int64_t)PM_MIN(mark->length, (uint64_t)INT32_MAX);
 	life->credit += period;
@@ -133,6 +143,7 @@ static void note_sample(struct life *life, const struct pm_mark *mark)
 static void note(struct life *life, const struct pm_mark *mark)
 {
 	struct pm_interval *now = &life->now;
+	infer_wait(life, mark);
 	switch (mark->kind) {
 	case PM_MARK_SAMPLE:
 		note_sample(life, mark);
@@ -209,6 +220,12 @@ static void take_samples(struct pm_timekeeper *keeper, const struct pm_mark *con
 	}
 }
 
+static bool tells_state(const struct pm_mark *mark)
+{
+	return mark->kind != PM_MARK_FORK && mark->kind != PM_MARK_EXEC &&
+	       mark->kind != PM_MARK_EXIT;
+}
+
 void pm_keep_time(struct pm_timekeeper *keeper, const struct pm_mark *const *marks, size_t count)
 {
 	if (keeper->has_only_waits) {
@@ -217,7 +234,8 @@ void pm_keep_time(struct pm_timekeeper *keeper, const struct pm_mark *const *mar
 	}
 	// A thread that only others name is not one of those recorded.
 	size_t own = 0;
-	while (own < count && marks[own]->pid == -1)
+	while (own < count &&
+	       (marks[own]->pid == -1 || (keeper->is_of_slice && !tells_state(marks[own]))))
 		own++;
 	if (own == count)
 		return;

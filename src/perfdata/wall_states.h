@@ -17,6 +17,8 @@ struct pm_timekeeper {
 	struct pm_range recorded;
 	bool has_switches;
 	bool has_only_waits; // perf's off-CPU samples are all that tells of stopped threads
+	bool skips_switches; // only some of them were sampled
+	bool is_of_slice;    // which has the births of threads that it is not about
 	void (*take)(void *context, struct pm_interval interval);
 	void *context;
 	PM_VECTOR(struct pm_interval) unsampled; // running time since the last sample; free it

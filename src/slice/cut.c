@@ -1,6 +1,5 @@
 #include "slice/cut.h"
 
-#include "perfdata/slice_mark.h"
 #include "slice/features.h"
 
 struct walk {
@@ -12,7 +11,7 @@ struct walk {
 	struct pm_stream_place place;
 	struct pm_progress progress;
 	struct pm_sample_run run;
-	bool run_is_selected, round_is_empty;
+	bool run_is_selected, round_is_empty, owes_mark;
 
 	// Whether the last thread's name is selected, and for how long.
 	int32_t tid;
@@ -20,8 +19,33 @@ struct walk {
 	bool is_named;
 };
 
+// The other recorders bring their symbols along, and their readers know fewer records.
+void pm_put_mark(const struct pm_survey *survey, struct pm_writer *writer)
+{
+	if (survey->metadata.dialect.kind)
+		return;
+	pm_put_header(writer, PM_RECORD_EVENT_UPDATE, 2 * sizeof(uint64_t) + sizeof survey->mark);
+	pm_put_u64(writer, PM_SLICE_MARK);
+	pm_put_u64(writer, 0);
+	pm_put_u64(writer, survey->mark.end);
+	pm_put_u64(writer, survey->mark.identity);
+	pm_put_u64(writer, survey->mark.times.first);
+	pm_put_u64(writer, survey->mark.times.last);
+}
+
+// A pipe has to start with its events, so its mark comes just before the kernel's first record.
+static void mark_pipe(struct walk *walk)
+{
+	if (walk->owes_mark)
+		pm_put_mark(walk->survey, walk->writer);
+	walk->owes_mark = false;
+}
+
 static void keep_bytes(struct walk *walk, struct pm_cursor bytes)
 {
+	if (PM_UNLIKELY(walk->owes_mark) &&
+	    pm_load_u32(bytes.at, walk->writer->swap) < PM_RECORD_ATTR)
+		mark_pipe(walk);
 	pm_put_record(walk->writer, bytes, walk->place.compression);
 	walk->round_is_empty = false;
 }
@@ -56,7 +80,8 @@ static void look_up_name(struct walk *walk, int32_t tid, uint64_t moment)
 PM_INLINE bool has_time_and_name(struct walk *walk, const struct pm_item *item,
 				 uint64_t samples_before)
 {
-	if (!pm_range_has(walk->survey->times, item->time))
+	if (!pm_range_has(walk->survey->times, item->time) &&
+	    !(walk->survey->stops.count && pm_tells_of_stop(walk->survey, item)))
 		return false;
 	if (!walk->selection->comms)
 		return true;
@@ -195,7 +220,8 @@ static void cut_piped_feature(struct walk *walk, const struct pm_record *record)
 static void cut_description(struct walk *walk, const struct pm_record *record)
 {
 	struct pm_stream *stream = &walk->stream;
-	uint64_t size = pm_payload_size(*record), restated;
+	uint64_t size = pm_payload_size(*record);
+	struct pm_slice_mark restated;
 	if (pm_take_slice_mark(*record, &restated))
 		return;
 	if (record->type == PM_RECORD_FEATURE) {
@@ -271,7 +297,7 @@ static bool needs_every_record(const struct pm_survey *survey)
 	bool linked = false;
 	PM_EACH(attr, &survey->metadata.attrs.list)
 		linked |= has_linked_samples(&survey->metadata, attr);
-	return linked || survey->has_trace || survey->needs_all_changes;
+	return linked || survey->has_trace || survey->needs_all_changes || survey->stops.count;
 }
 
 // The blocks are from first up to end, and the walk's stream has just their records.
@@ -280,6 +306,7 @@ static struct pm_error *treat(struct walk *walk, enum pm_treatment treatment,
 {
 	struct pm_stream *stream = &walk->stream;
 	if (treatment == PM_COPY) {
+		mark_pipe(walk);
 		for (const struct pm_block *block = first; block < end; block++) {
 			walk->cut->sample_count += block->sample_count;
 			pm_range_join(&walk->cut->kept_times, block->samples);
@@ -307,6 +334,7 @@ struct pm_error *pm_cut_stream(struct pm_cut *cut, const struct pm_stream *strea
 			     .stream = *stream,
 			     .writer = writer,
 			     .round_is_empty = true,
+			     .owes_mark = !survey->container.parts.attr_size && !cut->next_block,
 			     .context.since = UINT64_MAX };
 	const struct pm_block *block = survey->blocks.at + cut->next_block, *end = block;
 	while (end < survey->blocks.at + survey->blocks.count && end->stream == stream)

@@ -29,6 +29,8 @@ struct pm_cut {
 	uint64_t times_offset;		     // where a pipe states its samples' times, or 0
 };
 
+// See perfdata/slice_mark.h. A pipe gets it from pm_cut_stream().
+void pm_put_mark(const struct pm_survey *survey, struct pm_writer *writer);
 // Call this for each stream in turn.
 struct pm_error *pm_cut_stream(struct pm_cut *cut, const struct pm_stream *stream,
 			       struct pm_writer *writer);

@@ -1,7 +1,7 @@
 #include "slice/frame.h"
 
 #include "base/sha256.h"
-#include "perfdata/slice_mark.h"
+
 #include "slice/features.h"
 
 // In a file's header.
@@ -54,17 +54,6 @@ static size_t header_size_of(const struct pm_file_parts *parts)
 							    : PM_HEADER_SIZE;
 }
 
-// The other recorders bring their symbols along, and their readers know fewer records.
-static void put_mark(const struct pm_survey *survey, struct pm_writer *writer)
-{
-	if (survey->metadata.dialect.kind)
-		return;
-	pm_put_header(writer, PM_RECORD_EVENT_UPDATE, 3 * sizeof(uint64_t));
-	pm_put_u64(writer, PM_SLICE_MARK);
-	pm_put_u64(writer, 0);
-	pm_put_u64(writer, PM_MAX(survey->recorded.last, survey->marked_end));
-}
-
 struct pm_frame_places pm_frame_open(const struct pm_cut *cut, struct pm_writer *writer)
 {
 	const struct pm_survey *survey = cut->survey;
@@ -79,7 +68,7 @@ struct pm_frame_places pm_frame_open(const struct pm_cut *cut, struct pm_writer 
 	pm_put(writer, (uint8_t[PM_HEADER_SIZE]){ 0 }, header_size - ATTRS_OFFSET);
 	put_events(cut, writer, places.base);
 	places.data = pm_writer_tell(writer);
-	put_mark(survey, writer);
+	pm_put_mark(survey, writer);
 	return places;
 }
 
@@ -130,10 +119,7 @@ struct pm_error *pm_frame_close(const struct pm_cut *cut, struct pm_writer *writ
 		pm_writer_amend_u64(writer, cut->times_offset + sizeof(uint64_t),
 				    cut->kept_times.last);
 	}
-	// A pipe has to start with its events.
-	if (header_size == PM_PIPE_HEADER_SIZE)
-		put_mark(cut->survey, writer);
-	else
+	if (header_size != PM_PIPE_HEADER_SIZE)
 		list_section(writer, places.base, DATA_OFFSET, places.data);
 	if (header_size == PM_HEADER_SIZE) {
 		bool present[PM_FEATURE_COUNT] = { 0 };

@@ -43,6 +43,7 @@ struct pm_error *pm_slicer_create(const struct pm_slice_options *options, struct
 					     .hostname = pm_empty,
 					     .kernel_release = pm_empty };
 	slicer->reading.source = &slicer->source;
+	slicer->reading.options.wall = chosen.wall;
 	const struct pm_read_options selected = { .time = chosen.time,
 						  .pids = chosen.pids,
 						  .tids = chosen.tids,

@@ -1,8 +1,8 @@
 #include "slice/survey.h"
 
+#include "object/store.h"
 #include "perfdata/dialect_changes.h"
 #include "perfdata/simpleperf.h"
-#include "perfdata/slice_mark.h"
 
 // A larger input has larger blocks.
 #define MOST_BLOCKS 8192
@@ -70,6 +70,9 @@ PM_OUT_OF_LINE static struct pm_error *start_run(struct walk *walk, const struct
 	struct pm_survey *survey = walk->survey;
 	uint64_t offset = pm_offset_of(&walk->place, pm_stored_bytes(record).at);
 	end_run(walk);
+	if (!survey->mark.identity)
+		survey->mark.identity =
+			pm_store_identity(survey->reading->source->hostname, record->body);
 	walk->is_compressed |= walk->place.compression;
 	if (offset - walk->block.offset >= walk->block_size && !walk->is_compressed) {
 		pm_push(&survey->blocks, walk->block);
@@ -130,7 +133,7 @@ static struct pm_error *note_description(struct walk *walk, const struct pm_reco
 	struct pm_survey *survey = walk->survey;
 	struct pm_metadata *metadata = &survey->metadata;
 	walk->longest_run = 0; // the events may change
-	pm_take_slice_mark(*record, &survey->marked_end);
+	pm_take_slice_mark(*record, &survey->mark);
 	survey->has_trace |= record->type == PM_RECORD_AUXTRACE;
 	if (walk->place.compression && pm_payload_size(*record))
 		return pm_error_damaged(walk->stream->input.name,
@@ -222,9 +225,10 @@ static struct pm_error *note_late_chain(void *context, const struct pm_record *r
 	return NULL;
 }
 
-static struct pm_error *find_late_chains(struct pm_survey *survey)
+struct pm_error *pm_survey_again(struct pm_survey *survey,
+				 struct pm_error *(*note)(void *, const struct pm_record *))
 {
-	const struct pm_stream_sink sink = { .context = survey, .record = note_late_chain };
+	const struct pm_stream_sink sink = { .context = survey, .record = note };
 	struct pm_error *err = NULL;
 	bool cut;
 	PM_EACH(stream, &survey->container.streams)
@@ -265,6 +269,18 @@ struct pm_error *pm_survey_open(struct pm_survey *survey, struct pm_input *input
 		pm_container_open(&survey->container, input, &survey->metadata, profile));
 }
 
+static void update_mark(struct pm_survey *survey)
+{
+	struct pm_slice_mark *mark = &survey->mark;
+	if (!pm_is_slice(mark))
+		mark->times.last = UINT64_MAX;
+	mark->end = PM_MAX(mark->end, survey->recorded.last);
+	if (survey->times.first > survey->recorded.first || mark->times.first)
+		mark->times.first = PM_MAX(mark->times.first, survey->times.first);
+	if (survey->times.last < mark->end)
+		mark->times.last = PM_MIN(mark->times.last, survey->times.last);
+}
+
 struct pm_error *pm_survey_run(struct pm_survey *survey)
 {
 	const struct pm_selection *selection = &survey->reading->selection;
@@ -281,9 +297,13 @@ struct pm_error *pm_survey_run(struct pm_survey *survey)
 	if ((err = pm_error_settle(err ?: check_events(survey))))
 		return err;
 	survey->times = pm_selected_times(selection, survey->recorded);
+	update_mark(survey);
+	if (survey->reading->options.wall && (err = pm_find_stops(survey)))
+		return err;
 	pm_history_advance(&survey->names, UINT64_MAX);
 	pm_needs_settle(&survey->needs, survey->times, selection, &survey->names);
-	return pm_error_settle(survey->has_chains ? find_late_chains(survey) : NULL);
+	return pm_error_settle(survey->has_chains ? pm_survey_again(survey, note_late_chain)
+						  : NULL);
 }
 
 static bool is_within(struct pm_range inner, struct pm_range outer)
@@ -309,6 +329,7 @@ enum pm_treatment pm_treatment_of(const struct pm_survey *survey, const struct p
 void pm_survey_deinit(struct pm_survey *survey)
 {
 	free(survey->blocks.at);
+	pm_table_deinit(&survey->stops);
 	pm_needs_deinit(&survey->needs);
 	pm_history_deinit(&survey->names);
 	pm_files_deinit(&survey->files);

@@ -6,8 +6,10 @@
 #define PM_SLICE_SURVEY_H
 
 #include "input/reading.h"
+#include "perfdata/slice_mark.h"
 #include "perfdata/stream.h"
 #include "slice/needs.h"
+#include "slice/stops.h"
 
 // It goes on to the next block of its stream, or to the stream's end.
 struct pm_block {
@@ -37,11 +39,13 @@ struct pm_survey {
 	struct pm_history names; // filled only to select by name
 	struct pm_needs needs;
 	PM_VECTOR(struct pm_block) blocks;
+	PM_TABLE(struct pm_stopped_thread) stops; // by thread, for a wall-clock profile
 
 	struct pm_progress progress;
 	struct pm_range recorded; // by the samples
-	uint64_t marked_end;	  // if the input is a slice itself
-	struct pm_range times;	  // that are selected
+	struct pm_slice_mark
+		mark;	       // the input's, if it is a slice itself; at last that of its slice
+	struct pm_range times; // that are selected
 	bool is_compressed, has_trace, has_chains;
 	bool needs_all_changes;
 };
@@ -49,6 +53,9 @@ struct pm_survey {
 // Takes over input. Deinitialize the survey even after a failure.
 struct pm_error *pm_survey_open(struct pm_survey *survey, struct pm_input *input);
 struct pm_error *pm_survey_run(struct pm_survey *survey);
+// Shows note every record again, with the survey as its context.
+struct pm_error *pm_survey_again(struct pm_survey *survey,
+				 struct pm_error *(*note)(void *, const struct pm_record *));
 // For samples that stand alone, as those with running totals do not.
 enum pm_treatment pm_treatment_of(const struct pm_survey *survey, const struct pm_block *block);
 void pm_survey_deinit(struct pm_survey *survey);
