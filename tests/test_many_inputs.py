@@ -58,6 +58,15 @@ def test_keep_going_skips_a_host_without_recordings(fleet, tmp_path):
     assert weights(fleet[1][0], tmp_path, "--keep-going") == weights(fleet[1][0])
 
 
+def test_events_join_whatever_their_precision(tmp_path):
+    for name in "cycles", "cycles:P", "cycles:pppH", "cycles:u":
+        recording = app(Event(name))
+        recording.sample(PID, [A])
+        recording.write(tmp_path / name)
+    events = {event["name"]: event["samples"] for event in info(tmp_path)["events"]}
+    assert events == {"cycles": 3, "cycles:u": 1}
+
+
 def test_a_directory_adds_up_all_below_it(fleet):
     folder, paths = fleet
     (folder / ".hidden").write_text("no profile")
