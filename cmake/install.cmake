@@ -20,6 +20,8 @@ install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND \"${CMAKE_OBJCO
 
 # As flags rather than as packages to find, which users of the shared library would then need too.
 set(static_flags -liberty ${LIBS_STATIC_LDFLAGS} -pthread -ldl -lm)
+list(TRANSFORM CMAKE_C_IMPLICIT_LINK_DIRECTORIES PREPEND -L OUTPUT_VARIABLE implicit_flags)
+list(REMOVE_ITEM static_flags ${implicit_flags})
 target_link_libraries(perfmill_static INTERFACE "$<INSTALL_INTERFACE:${static_flags}>")
 
 set(cmake_files ${CMAKE_INSTALL_LIBDIR}/cmake/perfmill)

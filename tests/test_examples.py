@@ -28,8 +28,8 @@ def test_tree_example_starts_with_the_total_and_indents_callees(dwarf_recording)
     lines = output_of(EXAMPLES / "example-tree", dwarf_recording.path).splitlines()
     top = dwarf_recording.top()
     assert lines[0].split() == [str(top["total"]), top["event"]]
-    totals = {row["name"]: row["total"] for row in top["rows"]}
-    assert f"{totals['_start']:14}   _start" in lines
+    (main,) = (row for row in top["rows"] if row["name"] == "main")
+    assert f"{main['total']:14}      main" in lines
 
 
 def test_slice_example_cuts_as_the_command_does(tmp_path):
