@@ -5,10 +5,13 @@
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define GZIP_ONLY (16 + MAX_WBITS)
 #define MOST_AT_ONCE (8 * PM_MIB)
-#define XZ_MEMORY_LIMIT (256 * PM_MIB)
+// The most that zstd --long and xz write. A window takes memory only as it fills.
+#define MAX_WINDOW_LOG (SIZE_MAX > UINT32_MAX ? 31 : 30)
+#define XZ_MEMORY_LIMIT ((uint64_t)1 << MAX_WINDOW_LOG)
 
 struct pm_decoder {
 	enum pm_decoded (*decode)(struct pm_decoder *, struct pm_cursor *, struct pm_buffer *);
@@ -59,6 +62,7 @@ static enum pm_decoded decode_gzip(struct pm_decoder *decoder, struct pm_cursor 
 	out->count = (size_t)(stream->next_out - out->at);
 	if (result == Z_STREAM_END && inflateReset(stream) == Z_OK)
 		return PM_DECODED_WHOLE;
+	pm_out_of_memory |= result == Z_MEM_ERROR;
 	return result == Z_OK || result == Z_BUF_ERROR ? PM_DECODED_PART : PM_DECODED_INVALID;
 }
 
@@ -70,6 +74,9 @@ static enum pm_decoded decode_zstd(struct pm_decoder *decoder, struct pm_cursor 
 	size_t result = ZSTD_decompressStream(decoder->zstd, &to, &from);
 	in->at += from.pos;
 	out->count = to.pos;
+	if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+		return PM_DECODED_TOO_WIDE;
+	pm_out_of_memory |= ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation;
 	return ZSTD_isError(result) ? PM_DECODED_INVALID
 	       : result		    ? PM_DECODED_PART
 				    : PM_DECODED_WHOLE;
@@ -88,6 +95,9 @@ static enum pm_decoded decode_xz(struct pm_decoder *decoder, struct pm_cursor *i
 	out->count = (size_t)(stream->next_out - out->at);
 	if (result == LZMA_STREAM_END && lzma_stream_decoder(stream, XZ_MEMORY_LIMIT, 0) == LZMA_OK)
 		return PM_DECODED_WHOLE;
+	if (result == LZMA_MEMLIMIT_ERROR)
+		return PM_DECODED_TOO_WIDE;
+	pm_out_of_memory |= result == LZMA_MEM_ERROR;
 	return result == LZMA_OK || result == LZMA_BUF_ERROR ? PM_DECODED_PART : PM_DECODED_INVALID;
 }
 
@@ -107,7 +117,9 @@ struct pm_decoder *pm_decoder_create(struct pm_cursor start)
 		ready = inflateInit2(&decoder->gzip, GZIP_ONLY) == Z_OK;
 	} else if (has_magic(start, "\x28\xb5\x2f\xfd")) {
 		decoder->decode = decode_zstd;
-		ready = (decoder->zstd = ZSTD_createDCtx());
+		ready = (decoder->zstd = ZSTD_createDCtx()) &&
+			!ZSTD_isError(ZSTD_DCtx_setParameter(decoder->zstd, ZSTD_d_windowLogMax,
+							     MAX_WINDOW_LOG));
 	} else if (has_magic(start, "\xfd"
 				    "7zXZ")) {
 		decoder->decode = decode_xz;

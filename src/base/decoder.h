@@ -10,6 +10,7 @@ enum pm_decoded {
 	PM_DECODED_PART,
 	PM_DECODED_WHOLE, // a member has ended here, so the input may too
 	PM_DECODED_INVALID,
+	PM_DECODED_TOO_WIDE, // its window would take more memory than any compressor's
 };
 
 // For an input with this start. NULL if it is not compressed, or if memory ran out.

@@ -13,9 +13,13 @@ static char no_memory_message[] =
 	"out of memory; free some, or read less with --time, --pid or --symbols names";
 static struct pm_error no_memory = { PM_ERROR_MEMORY, no_memory_message };
 
+static char no_descriptors_message[] =
+	"too many open files; raise the limit with ulimit -n, or use fewer threads with -j";
+static struct pm_error no_descriptors = { PM_ERROR_MEMORY, no_descriptors_message };
+
 struct pm_error *pm_error_memory(void)
 {
-	return &no_memory;
+	return pm_out_of_memory & PM_NO_DESCRIPTORS ? &no_descriptors : &no_memory;
 }
 
 struct pm_error *pm_error_new(enum pm_error_code code, const char *format, ...)
@@ -48,10 +52,9 @@ static const char *remedy_for(int number)
 		return "check its owner and permissions";
 	case ENOSPC:
 	case EDQUOT:
-	case EFBIG:
 		return "free some space or choose another place";
-	case EMFILE:
-		return "raise the limit with ulimit -n";
+	case EFBIG:
+		return "raise the limit with ulimit -f, or choose another file system";
 	case EPIPE:
 		return "let the reader take all the output";
 	default:
@@ -63,8 +66,8 @@ struct pm_error *pm_error_system(const char *path, const char *action)
 {
 	int number = errno;
 	char text[128];
-	if (number == ENOMEM)
-		return &no_memory;
+	if (number == ENOMEM || pm_note_shortage())
+		return pm_error_memory();
 	return pm_error_new(PM_ERROR_SYSTEM, "%s: cannot %s: %s; %s", path, action,
 			    strerror_r(number, text, sizeof text), remedy_for(number));
 }
@@ -72,11 +75,13 @@ struct pm_error *pm_error_system(const char *path, const char *action)
 struct pm_error *pm_error_scratch(void)
 {
 	char text[128];
+	if (pm_note_shortage())
+		return pm_error_memory();
 	const char *cause = strerror_r(errno, text, sizeof text);
-	return pm_error_new(PM_ERROR_SYSTEM,
-			    "%s: cannot keep a piped input here: %s; set TMPDIR to a folder with "
-			    "room, or read from a file",
-			    pm_scratch_folder(), cause);
+	return pm_error_new(
+		PM_ERROR_SYSTEM,
+		"%s: cannot keep a scratch file here: %s; set TMPDIR to a folder with room",
+		pm_scratch_folder(), cause);
 }
 
 struct pm_error *pm_error_settle(struct pm_error *error)
@@ -84,7 +89,7 @@ struct pm_error *pm_error_settle(struct pm_error *error)
 	if (!pm_out_of_memory)
 		return error;
 	pm_error_destroy(error);
-	return &no_memory;
+	return pm_error_memory();
 }
 
 enum pm_error_code pm_error_code(const struct pm_error *error)
@@ -99,7 +104,7 @@ const char *pm_error_message(const struct pm_error *error)
 
 void pm_error_destroy(struct pm_error *error)
 {
-	if (error && error != &no_memory) {
+	if (error && error != &no_memory && error != &no_descriptors) {
 		free(error->message);
 		free(error);
 	}

@@ -1,7 +1,26 @@
 #include "base/file.h"
 
+#include "base/interrupt.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
+
+bool pm_note_shortage(void)
+{
+	bool is_short = errno == EMFILE || errno == ENFILE;
+	pm_out_of_memory |= is_short ? PM_NO_DESCRIPTORS : 0;
+	return is_short;
+}
+
+bool pm_was_rewritten(const char *path, const struct stat *status)
+{
+	struct stat now;
+	return path && stat(path, &now) == 0 && now.st_dev == status->st_dev &&
+	       now.st_ino == status->st_ino &&
+	       (now.st_size != status->st_size ||
+		pm_nanoseconds(now.st_mtim) != pm_nanoseconds(status->st_mtim));
+}
 
 int pm_open_regular(const char *path, struct stat *status)
 {
@@ -14,6 +33,8 @@ int pm_open_regular(const char *path, struct stat *status)
 	errno = S_ISDIR(status->st_mode) ? EISDIR : ENODEV;
 	if (S_ISREG(status->st_mode))
 		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (fd < 0)
+		pm_note_shortage();
 	// The path may have changed hands in between.
 	if (fd >= 0 && (fstat(fd, status) != 0 || !S_ISREG(status->st_mode))) {
 		close(fd);
@@ -38,14 +59,28 @@ const char *pm_scratch_folder(void)
 int pm_open_scratch(void)
 {
 	PM_AUTO_FREE char *path = pm_sprintf("%s/perfmill-XXXXXX", pm_scratch_folder());
+	pm_hold_signals();
 	int fd = path ? mkostemp(path, O_CLOEXEC) : -1;
 	if (fd >= 0)
 		unlink(path);
+	pm_release_signals();
 	return fd;
+}
+
+// After a failed read or write. Whoever shares a pipe with us may have made it non-blocking.
+static bool can_try_again(int fd, short event)
+{
+	struct stat status;
+	if (errno == EAGAIN && fstat(fd, &status) == 0 && !S_ISREG(status.st_mode) &&
+	    poll(&(struct pollfd){ .fd = fd, .events = event }, 1, -1) > 0)
+		return true;
+	return errno == EINTR;
 }
 
 ssize_t pm_read_fully(int fd, void *bytes, size_t size, uint64_t offset)
 {
+	if (pm_is_interrupted())
+		return -1;
 	size_t done = 0;
 	while (done < size) {
 		uint8_t *rest = (uint8_t *)bytes + done;
@@ -54,7 +89,7 @@ ssize_t pm_read_fully(int fd, void *bytes, size_t size, uint64_t offset)
 				      : pread(fd, rest, size - done, (off_t)(offset + done));
 		if (got == 0)
 			break;
-		if (got < 0 && errno != EINTR)
+		if (got < 0 && !can_try_again(fd, POLLIN))
 			return -1;
 		done += got < 0 ? 0 : (size_t)got;
 	}
@@ -85,9 +120,11 @@ bool pm_read_file(const char *path, struct pm_buffer *content)
 
 bool pm_write_fully(int fd, const void *bytes, size_t size)
 {
+	if (pm_is_interrupted())
+		return false;
 	for (size_t done = 0; done < size;) {
 		ssize_t wrote = write(fd, (const uint8_t *)bytes + done, size - done);
-		if (wrote < 0 && errno != EINTR)
+		if (wrote < 0 && !can_try_again(fd, POLLOUT))
 			return false;
 		done += wrote < 0 ? 0 : (size_t)wrote;
 	}

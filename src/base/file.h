@@ -32,6 +32,11 @@ static inline int64_t pm_nanoseconds(struct timespec time)
 	return (int64_t)((uint64_t)time.tv_sec * PM_NS_PER_SECOND + (uint64_t)time.tv_nsec);
 }
 
+// Call after failing to open anything. If it was for lack of descriptors, the whole call will fail.
+bool pm_note_shortage(void);
+// Whether the file that status describes is still at path, but has been written to since.
+bool pm_was_rewritten(const char *path, const struct stat *status);
+
 // For paths that an input names: opens only a regular file, as opening a device or a FIFO can act
 // or block. path may be NULL, and so may status. Returns -1 on failure.
 int pm_open_regular(const char *path, struct stat *status);

@@ -4,11 +4,14 @@
 #include <sys/mman.h>
 
 #define COPY_SIZE (256 * PM_KIB)
+// Even the largest stack dump of an idle loop takes more than 13 bytes.
+#define MAX_EXPANSION 5000
+#define UNCHECKED_SIZE (256 * PM_MIB)
 
 struct pm_compressed {
 	struct pm_input input;
 	struct pm_decoder *decoder;
-	uint64_t offset;
+	uint64_t offset, given;
 	struct pm_cursor unread;
 	bool whole;
 	uint8_t bytes[COPY_SIZE];
@@ -18,6 +21,22 @@ struct pm_error *pm_error_damaged(const char *name, const char *what)
 {
 	return pm_error_new(PM_ERROR_CORRUPT,
 			    "%s: %s; the file is damaged, so copy or record it again", name, what);
+}
+
+struct pm_error *pm_error_changed(const char *name)
+{
+	return pm_error_new(PM_ERROR_CORRUPT,
+			    "%s: changed while it was read; try again once it is complete", name);
+}
+
+struct pm_error *pm_check_expansion(const char *name, uint64_t taken, uint64_t given)
+{
+	if (given <= UNCHECKED_SIZE || given / MAX_EXPANSION <= taken)
+		return NULL;
+	return pm_error_new(PM_ERROR_UNSUPPORTED,
+			    "%s: expands over %d times, the limit for compressed data; if it is "
+			    "sound, store it uncompressed",
+			    name, MAX_EXPANSION);
 }
 
 struct pm_error *pm_input_open(struct pm_input *input, const char *path)
@@ -79,13 +98,20 @@ static struct pm_error *decompress(struct pm_compressed *from, struct pm_buffer 
 		}
 		enum pm_decoded result = pm_decode(from->decoder, &from->unread, out);
 		from->whole = result == PM_DECODED_WHOLE;
+		from->given += out->count - before;
+		if (result == PM_DECODED_TOO_WIDE)
+			return pm_error_new(PM_ERROR_UNSUPPORTED,
+					    "%s: is compressed with a window of over 2 GiB; "
+					    "decompress it first",
+					    from->input.name);
 		if (result == PM_DECODED_INVALID)
 			return pm_error_damaged(from->input.name, "its compressed data is invalid");
 		if (!got && !from->whole && out->count == before)
 			return pm_error_damaged(from->input.name,
 						"its compressed data is cut short");
 	}
-	return NULL;
+	return pm_check_expansion(from->input.name, from->offset - pm_left(&from->unread),
+				  from->given);
 }
 
 static struct pm_error *read_next(struct pm_input *input, void *bytes, size_t size, size_t *got)
@@ -124,12 +150,12 @@ struct pm_error *pm_input_read(struct pm_input *input, uint64_t offset, void *by
 {
 	if (!input->seekable)
 		return read_forward(input, offset, bytes, size, got);
-	ssize_t result = offset < input->size
-				 ? pm_read_fully(input->fd, bytes,
-						 PM_MIN(size, input->size - offset), offset)
-				 : 0;
+	size = offset < input->size ? PM_MIN(size, input->size - offset) : 0;
+	ssize_t result = pm_read_fully(input->fd, bytes, size, offset);
 	*got = (size_t)PM_MAX(result, 0);
-	return result < 0 ? pm_error_system(input->name, "read") : NULL;
+	if (result < 0)
+		return pm_error_system(input->name, "read");
+	return *got < size ? pm_error_changed(input->name) : NULL;
 }
 
 static struct pm_error *read_start(struct pm_input *input, struct pm_cursor *start)

@@ -30,7 +30,8 @@ struct pm_error *pm_input_open_memory(struct pm_input *input, const char *name, 
 				      size_t size);
 void pm_input_close(struct pm_input *input);
 
-// Reads size bytes, or fewer at the end. An input that is not seekable only moves forward.
+// Reads size bytes, or fewer at the end. An input that is not seekable only moves forward. A file
+// ends where it did when it was opened.
 struct pm_error *pm_input_read(struct pm_input *input, uint64_t offset, void *bytes, size_t size,
 			       size_t *got);
 // The start of the content, which can still be read afterwards. Call this first. If the input is
@@ -42,5 +43,8 @@ struct pm_error *pm_input_load(struct pm_input *input, size_t limit, struct pm_b
 struct pm_error *pm_input_spool(struct pm_input *input);
 
 PM_FAILS struct pm_error *pm_error_damaged(const char *name, const char *what);
+PM_FAILS struct pm_error *pm_error_changed(const char *name);
+// Fails if compressed data has given far more than any recording or profile would.
+struct pm_error *pm_check_expansion(const char *name, uint64_t taken, uint64_t given);
 
 #endif

@@ -6,7 +6,7 @@
 
 #define HUGE_PAGE_SIZE (2 * PM_MIB)
 
-_Thread_local bool pm_out_of_memory;
+_Thread_local uint8_t pm_out_of_memory;
 
 void *pm_allocated(void *memory)
 {

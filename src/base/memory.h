@@ -24,7 +24,13 @@
 #define PM_INLINE static inline __attribute__((always_inline))
 #define PM_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-extern _Thread_local bool pm_out_of_memory;
+// Bits of pm_out_of_memory. A lack of descriptors would pass for a missing file, so it sticks too.
+enum {
+	PM_NO_MEMORY = true,
+	PM_NO_DESCRIPTORS = 2
+};
+
+extern _Thread_local uint8_t pm_out_of_memory;
 
 // Passes on another allocator's result, noting a failure.
 void *pm_allocated(void *memory);

@@ -1,5 +1,7 @@
 #include "base/output.h"
 
+#include "base/interrupt.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -14,13 +16,24 @@ static char *folder_of(const char *path)
 	return copy ? pm_sprintf("%s", dirname(copy)) : NULL;
 }
 
+// Holds signals until forget_temporary().
 static char *temporary_path(const char *target)
 {
 	uint64_t unique;
 	PM_AUTO_FREE char *folder = folder_of(target);
 	if (!folder || getrandom(&unique, sizeof unique, 0) < 0)
 		return NULL;
-	return pm_sprintf("%s/.perfmill-%016" PRIx64, folder, unique);
+	char *path = pm_sprintf("%s/.perfmill-%016" PRIx64, folder, unique);
+	if (path)
+		pm_hold_signals();
+	return path;
+}
+
+static void forget_temporary(char **path)
+{
+	if (*path)
+		pm_release_signals();
+	free(PM_TAKE(*path));
 }
 
 static int open_unnamed(struct pm_output *output, mode_t mode)
@@ -34,7 +47,7 @@ static int open_unnamed(struct pm_output *output, mode_t mode)
 		if (fd >= 0 || errno != EOPNOTSUPP)
 			return fd;
 	}
-	PM_AUTO_FREE char *path = temporary_path(output->target);
+	PM_CLEANUP(forget_temporary) char *path = temporary_path(output->target);
 	int fd = path ? open(path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode) : -1;
 	if (fd >= 0)
 		output->temporary = PM_TAKE(path);
@@ -130,7 +143,7 @@ static bool link_as(const struct pm_output *output, const char *path)
 // A link cannot replace a file, so the unnamed one then goes by way of a temporary name.
 static bool give_temporary_name(struct pm_output *output)
 {
-	PM_AUTO_FREE char *path = temporary_path(output->target);
+	PM_CLEANUP(forget_temporary) char *path = temporary_path(output->target);
 	if (!link_as(output, path))
 		return false;
 	output->temporary = PM_TAKE(path);
@@ -150,7 +163,7 @@ struct pm_error *pm_output_commit(struct pm_output *output)
 	output->owned = false;
 	if (close(output->fd) != 0 || rename(output->temporary, output->target) != 0)
 		return pm_error_system(output->name, "write");
-	free(PM_TAKE(output->temporary));
+	forget_temporary(&output->temporary);
 	return NULL;
 }
 
@@ -160,7 +173,7 @@ void pm_output_deinit(struct pm_output *output)
 		close(output->fd);
 	if (output->temporary)
 		unlink(output->temporary);
-	free(output->temporary);
+	forget_temporary(&output->temporary);
 	free(output->target);
 }
 
@@ -168,7 +181,7 @@ struct pm_error *pm_output_folder_open(struct pm_output_folder *folder, const ch
 				       const struct stat *source)
 {
 	*folder = (struct pm_output_folder){ .name = path };
-	PM_AUTO_FREE char *temporary = temporary_path(path);
+	PM_CLEANUP(forget_temporary) char *temporary = temporary_path(path);
 	if (!temporary || mkdir(temporary, allowed_by(source)) != 0)
 		return pm_error_system(path, "create");
 	folder->temporary = PM_TAKE(temporary);
@@ -179,8 +192,8 @@ struct pm_error *pm_output_folder_open(struct pm_output_folder *folder, const ch
 
 struct pm_error *pm_output_folder_commit(struct pm_output_folder *folder)
 {
-	if (rename(folder->temporary, folder->name) == 0) {
-		free(PM_TAKE(folder->temporary));
+	if (!pm_is_interrupted() && rename(folder->temporary, folder->name) == 0) {
+		forget_temporary(&folder->temporary);
 		return NULL;
 	}
 	if (errno != ENOTEMPTY && errno != EEXIST && errno != ENOTDIR)
@@ -199,7 +212,8 @@ static int remove_entry(const char *path, __attribute__((unused)) const struct s
 
 void pm_output_folder_deinit(struct pm_output_folder *folder)
 {
-	if (folder->temporary)
-		nftw(folder->temporary, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
-	free(folder->temporary);
+	// An empty one goes without a descriptor, of which there may be none left.
+	if (folder->temporary && rmdir(folder->temporary) != 0)
+		nftw(folder->temporary, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+	forget_temporary(&folder->temporary);
 }

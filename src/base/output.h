@@ -1,6 +1,7 @@
 // An output file that appears whole or not at all.
 //
-// It has no name until committed, so not even a killed process leaves a part behind. Standard
+// It has no name until committed, so not even a killed process leaves a part behind. Where it needs
+// a temporary name, as a folder does, signals wait until that is gone (base/interrupt.h). Standard
 // output ("-"), devices and FIFOs are written in place.
 #ifndef PM_BASE_OUTPUT_H
 #define PM_BASE_OUTPUT_H

@@ -75,6 +75,8 @@ struct pm_pool *pm_pool_create(unsigned threads)
 	// The program's signals are not for our threads, which inherit this mask.
 	sigset_t all, previous;
 	sigfillset(&all);
+	sigdelset(&all, SIGBUS); // a fault that is blocked would bypass the program's handler
+	sigdelset(&all, SIGSEGV);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
 	// If the system refuses a thread, those we have do its share.
 	for (pool->size = 1; pool->size < threads; pool->size++)

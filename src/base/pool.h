@@ -20,7 +20,8 @@ struct pm_job {
 	pm_job_function *run;
 	void *context;
 	size_t count, next, done;
-	bool listed, out_of_memory;
+	bool listed;
+	uint8_t out_of_memory;
 	struct pm_job *older;
 };
 
