@@ -176,6 +176,7 @@ static inline enum exit_status settle_flags(struct autofdo_tool *tool)
 // Like the originals, the tools fail with status 1 whatever the cause.
 static inline enum exit_status run_tool(struct autofdo_tool *tool)
 {
+	turn_faults_into_failures();
 	enum exit_status status = settle_flags(tool) ?: make_compiler_profile(&tool->own);
 	free(tool->profile_list);
 	free(tool->pattern);

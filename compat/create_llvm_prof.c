@@ -2,6 +2,7 @@
 #include "autofdo_flags.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -34,10 +35,16 @@ static enum exit_status encode(const char *path, const char *format, bool flow_s
 	char *arguments[] = { NULL, "merge", "--sample", option,
 			      text, "-o",    encoded,	 flow_sensitive ? "--profile-isfs" : NULL,
 			      NULL };
-	if (found && run_profdata(arguments) && rename(encoded, text) == 0)
-		return DONE;
-	if (found)
+	// An interruption waits until the temporary file is gone.
+	sigset_t all, previous;
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &previous);
+	bool is_encoded = found && run_profdata(arguments) && rename(encoded, text) == 0;
+	if (found && !is_encoded)
 		unlink(encoded);
+	sigprocmask(SIG_SETMASK, &previous, NULL);
+	if (is_encoded)
+		return DONE;
 	put_line(stderr,
 		 "create_llvm_prof: %s: is left as text, as llvm-profdata is missing or failed; "
 		 "install LLVM, or use --format=text, which Clang reads too",

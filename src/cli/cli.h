@@ -45,6 +45,11 @@ extern const struct command convert_command, info_command, top_command, tree_com
 	annotate_command, diff_command, sql_command, slice_command, fdo_command, record_command,
 	archive_command;
 
+// faults.c
+
+// Call first. A file size limit, or a binary that shrinks while it is read, would kill the process.
+void turn_faults_into_failures(void);
+
 // load.c
 
 #define OWNED_PROFILE __attribute__((cleanup(drop_profile))) struct pm_profile *

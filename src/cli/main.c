@@ -65,6 +65,7 @@ int main(int argc, char **argv)
 {
 	// Left to adapt, malloc keeps each stage's freed arrays, which can double the peak.
 	mallopt(M_MMAP_THRESHOLD, 2 << 20);
+	turn_faults_into_failures();
 	(void)setvbuf(stderr, NULL, _IOLBF, 0);
 	enum exit_status status = run(argc, argv);
 	if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -105,6 +105,7 @@ static struct pm_error *write_file(struct pm_fdo *fdo, const char *path,
 	if (printer)
 		err = entry->write(fdo, options, printer);
 	pm_printer_finish(&printer);
+	err = err ?: pm_elf_check_unchanged(fdo->target.code) ?: pm_elf_check_unchanged(fdo->target.debug_file);
 	return pm_error_settle(err) ?: pm_output_commit(&output);
 }
 

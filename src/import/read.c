@@ -158,7 +158,7 @@ static struct pm_error *read_profile(struct pm_reading *reading, struct inputs *
 		pm_reconcile(reading);
 	if (!pm_out_of_memory && !reading->options.lossless)
 		pm_prune(profile);
-	if ((err = pm_error_settle(PM_TAKE(reading->common->finder.archive_error))) ||
+	if ((err = pm_error_settle(PM_TAKE(reading->common->finder.error))) ||
 	    (err = pm_error_settle(pm_filter_apply(&filter, profile))))
 		return err;
 	pm_profile_total(profile);

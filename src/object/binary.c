@@ -87,6 +87,10 @@ void pm_binary_release(struct pm_binaries *binaries, const struct pm_image *imag
 					   ? PM_TAKE(binaries->by_image.at[image->id])
 					   : NULL;
 	pthread_mutex_unlock(&binaries->lock);
+	if (binary)
+		pm_finder_fail(binary->finder,
+			       pm_elf_check_unchanged(binary->code)
+				       ?: pm_elf_check_unchanged(binary->debug_file));
 	destroy(binary);
 }
 

@@ -1,5 +1,6 @@
 #include "object/elf_file.h"
 
+#include "base/input.h"
 #include "base/intern.h"
 
 #include <elfutils/libdwelf.h>
@@ -111,6 +112,12 @@ void pm_elf_destroy(struct pm_elf *elf)
 	free(elf->sections.at);
 	free(elf->code.at);
 	free(elf);
+}
+
+struct pm_error *pm_elf_check_unchanged(const struct pm_elf *elf)
+{
+	return elf && pm_was_rewritten(elf->path, &elf->status) ? pm_error_changed(elf->path)
+								: NULL;
 }
 
 static bool has_content(const struct pm_section *section)

@@ -32,6 +32,10 @@ struct pm_elf *pm_elf_map(int fd, const char *path);
 struct pm_elf *pm_elf_adopt(void *bytes, size_t size);
 void pm_elf_destroy(struct pm_elf *elf);
 
+// Fails if the file was rewritten since it was mapped, as what was read may then be of either
+// version. elf may be NULL.
+struct pm_error *pm_elf_check_unchanged(const struct pm_elf *elf);
+
 static inline void pm_elf_drop(struct pm_elf **slot)
 {
 	pm_elf_destroy(*slot);

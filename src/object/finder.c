@@ -116,7 +116,16 @@ void pm_finder_deinit(struct pm_finder *finder)
 {
 	pm_debuginfod_deinit(&finder->debuginfod);
 	pm_table_deinit(&finder->identified);
-	pm_error_destroy(finder->archive_error);
+	pm_error_destroy(finder->error);
+}
+
+void pm_finder_fail(struct pm_finder *finder, struct pm_error *error)
+{
+	pthread_mutex_lock(&finder->profile->lock);
+	if (!finder->error)
+		finder->error = PM_TAKE(error);
+	pthread_mutex_unlock(&finder->profile->lock);
+	pm_error_destroy(error);
 }
 
 bool pm_is_other_host(const struct pm_finder *finder, const struct pm_source *source)

@@ -23,8 +23,8 @@ struct pm_finder {
 	struct pm_profile *profile;
 	const char *const *symbol_dirs; // never NULL
 	const char *sysroot, *cache, *kallsyms, *vmlinux;
-	const char *archive;		// see store.h
-	struct pm_error *archive_error; // the first; under the profile's lock
+	const char *archive;	// see store.h
+	struct pm_error *error; // the first; under the profile's lock
 	struct utsname host;
 	struct pm_boot_time boot;
 	struct pm_build_id running_kernel;
@@ -36,6 +36,8 @@ struct pm_finder {
 struct pm_error *pm_finder_init(struct pm_finder *finder, struct pm_profile *profile,
 				const struct pm_read_options *options);
 void pm_finder_deinit(struct pm_finder *finder);
+// Takes over error, which may be NULL, and makes the reading fail with it.
+void pm_finder_fail(struct pm_finder *finder, struct pm_error *error);
 
 // A mistyped option must not look like a missing file. path may be NULL.
 struct pm_error *pm_check_folder(const char *path);

@@ -108,10 +108,8 @@ static void put(struct pm_finder *finder, char *path, struct pm_text content,
 	pthread_mutex_lock(&finder->profile->lock);
 	finder->profile->summary.archived_files++;
 	finder->profile->summary.archived_bytes += content.length;
-	if (!finder->archive_error)
-		finder->archive_error = PM_TAKE(err);
 	pthread_mutex_unlock(&finder->profile->lock);
-	pm_error_destroy(err);
+	pm_finder_fail(finder, err);
 }
 
 static char *own_path(const struct pm_finder *finder, const struct pm_image *image,

@@ -5,12 +5,6 @@
 // Releasing makes the scan wait for the workers, so it is not done for every small round.
 #define RELEASE_SIZE (8 * PM_MIB)
 
-static struct pm_error *changed_meanwhile(const char *name)
-{
-	return pm_error_new(PM_ERROR_CORRUPT,
-			    "%s: changed while it was read; try again once it is complete", name);
-}
-
 static void run_batch(void *context, size_t index)
 {
 	struct pm_batches *batches = context;
@@ -23,7 +17,7 @@ static void run_batch(void *context, size_t index)
 		ssize_t got = pm_read_fully(batch->fd, bytes, batch->size, batch->offset);
 		if (got != (ssize_t)batch->size)
 			batch->error = got < 0 ? pm_error_system(batch->name, "read")
-					       : changed_meanwhile(batch->name);
+					       : pm_error_changed(batch->name);
 	}
 	if (!batch->error && !pm_out_of_memory)
 		batch->error = batches->run(batches->context, batch, bytes);
@@ -188,7 +182,7 @@ static struct pm_error *replay_chunk(void *context, struct pm_chunk *chunk)
 	if (replay->found == batches->dropped.count || batch->number != replay->number++)
 		return NULL;
 	if (batch->size != chunk->size)
-		return changed_meanwhile(batch->name);
+		return pm_error_changed(batch->name);
 	struct pm_error *err = keep_in_memory(batches, batch, chunk);
 	if (err || !pm_push(&batches->waiting, *batch))
 		return err ?: pm_error_memory();
@@ -210,6 +204,6 @@ struct pm_error *pm_batches_replay(struct pm_batches *batches, struct pm_contain
 			return err;
 	}
 	if (replay.found < batches->dropped.count)
-		return changed_meanwhile(batches->dropped.at[replay.found].name);
+		return pm_error_changed(batches->dropped.at[replay.found].name);
 	return release_waiting(batches) ?: pm_batches_drain(batches);
 }

@@ -23,6 +23,7 @@ struct walk {
 	const struct pm_stream_sink *sink;
 	struct lane outer, inner;
 	ZSTD_DCtx *zstd;
+	uint64_t inflated; // bytes so far
 	size_t last_sample_size;
 	bool ended; // at something that is not a record
 };
@@ -134,9 +135,14 @@ static struct pm_error *decompress(struct walk *walk, struct pm_record record)
 		ZSTD_outBuffer out = { lane->bytes, PM_CHUNK_SIZE, lane->filled };
 		if (ZSTD_isError(ZSTD_decompressStream(walk->zstd, &out, &in)))
 			return damaged(walk, "compressed data is invalid");
+		walk->inflated += out.pos - lane->filled;
 		lane->filled = out.pos;
 		full = out.pos == out.size;
-		struct pm_error *err = walk_lane(walk, lane);
+		struct pm_error *err =
+			pm_check_expansion(walk->stream->input.name,
+					   walk->outer.offset + walk->outer.walked + in.pos,
+					   walk->inflated)
+				?: walk_lane(walk, lane);
 		if (err || (full && (err = flush(walk, lane))))
 			return err;
 	}

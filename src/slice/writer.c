@@ -125,8 +125,7 @@ void pm_put_copy(struct pm_writer *writer, struct pm_input *input, struct pm_pay
 		writer->error = pm_input_read(input, part.offset,
 					      writer->plain.at + writer->plain.count, wanted, &got);
 		if (!writer->error && got < wanted)
-			writer->error =
-				pm_error_damaged(input->name, "it shrank while it was read");
+			writer->error = pm_error_changed(input->name);
 		writer->plain.count += got;
 		part = (struct pm_payload){ part.offset + got, part.size - got };
 	}
