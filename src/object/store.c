@@ -123,10 +123,8 @@ static void put(struct pm_finder *finder, char *path, struct pm_text content, co
 	pthread_mutex_lock(&finder->profile->lock);
 	finder->profile->summary.archived_files++;
 	finder->profile->summary.archived_bytes += content.length;
-	if (!finder->archive_error)
-		finder->archive_error = PM_TAKE(err);
 	pthread_mutex_unlock(&finder->profile->lock);
-	pm_error_destroy(err);
+	pm_finder_fail(finder, err);
 }
 
 static void put_elf(struct pm_finder *finder, char *path, const struct pm_elf *elf)
