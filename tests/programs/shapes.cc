@@ -9,6 +9,8 @@ struct Shape {
 struct Square : Shape {
 	__attribute__((noinline)) explicit Square(int length);
 	int area() const override;
+
+      private:
 	int side;
 };
 

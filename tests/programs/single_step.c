@@ -67,20 +67,23 @@ static bool has_stopped(void)
 	return WIFSTOPPED(status);
 }
 
+static bool is_among(uint8_t byte, const char *bytes)
+{
+	return byte && strchr(bytes, byte);
+}
+
 static void decode(struct instruction *instruction)
 {
 	uint64_t word = ptrace(PTRACE_PEEKTEXT, child, instruction->address, 0);
 	uint64_t at = instruction->address;
-	for (; (word & 0xf0) == 0x40 || memchr("\x2e\x3e\x66\x67\xf2\xf3", (uint8_t)word, 6);
-	     word >>= 8)
+	for (; (word & 0xf0) == 0x40 || is_among(word, "\x2e\x3e\x66\x67\xf2\xf3"); word >>= 8)
 		at++;
 	unsigned opcode = word & 0xff, next = word >> 8 & 0xff;
 	if ((opcode & 0xf0) == 0x70 || (opcode & 0xfc) == 0xe0)
 		instruction->untaken = at + 2;
 	else if (opcode == 0x0f && (next & 0xf0) == 0x80)
 		instruction->untaken = at + 6;
-	instruction->is_branch = instruction->untaken ||
-				 memchr("\xe8\xe9\xeb\xc2\xc3", (int)opcode, 5) ||
+	instruction->is_branch = instruction->untaken || is_among(opcode, "\xe8\xe9\xeb\xc2\xc3") ||
 				 (opcode == 0xff && (next >> 3 & 7) >= 2 && (next >> 3 & 7) <= 5);
 }
 

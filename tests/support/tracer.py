@@ -81,11 +81,11 @@ def trace(stepper: Path, *command: str | Path) -> Trace:
         subprocess.run([stepper, folder, *command], check=True, stdout=subprocess.DEVNULL)
         found = _CODE_MAP.findall(Path(folder, "maps").read_text())
         branches, executed = (
-            struct.iter_unpack("<2Q", Path(folder, name).read_bytes())
+            [(a, b) for a, b in struct.iter_unpack("<2Q", Path(folder, name).read_bytes())]
             for name in ("branches", "executed")
         )
     maps = [Map(int(a, 16), int(b, 16), int(offset, 16), path) for a, b, offset, path in found]
-    return Trace(maps, list(branches), dict(executed))
+    return Trace(maps, branches, dict(executed))
 
 
 if __name__ == "__main__":
