@@ -59,12 +59,14 @@ static struct pm_error *slice(void)
 static struct pm_error *make_compiler_profiles(unsigned threads)
 {
 	const struct pm_read_options read = { .size = sizeof read, .threads = threads };
-	const struct pm_fdo_options options = { .size = sizeof options, .binary = STORED "/puzzles" };
+	const struct pm_fdo_options options = { .size = sizeof options,
+						.binary = STORED "/puzzles" };
 	struct pm_fdo *fdo;
 	struct pm_error *error =
 		pm_fdo_read((const char *[]){ STORED "/puzzles.data" }, 1, &read, &options, &fdo);
 	for (size_t i = 0; !error && pm_fdo_format(i); i++) {
-		struct pm_fdo_write_options as = { .size = sizeof as, .format = pm_fdo_format(i)->name };
+		struct pm_fdo_write_options as = { .size = sizeof as,
+						   .format = pm_fdo_format(i)->name };
 		error = pm_fdo_write(fdo, "/dev/null", &as, NULL);
 	}
 	pm_fdo_destroy(fdo);
