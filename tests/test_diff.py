@@ -242,3 +242,7 @@ def test_self_costs_need_no_stacks(in_each_container, tmp_path, order, dump_size
     assert "60 samples, 0 lost\n" in said
     costs, said = against_nothing("--json", "--focus", "/opt/c")
     assert sum(costs.values()) == 1770 and "of stacks complete" in said
+
+
+def test_a_change_past_64_bits_keeps_its_sign(runs):
+    assert b" +1.38e+19 " in run_diff(runs({"f": -(2**63)}), runs({"f": 2**62})).stdout

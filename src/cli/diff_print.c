@@ -60,6 +60,8 @@ static void put_cost(double cost, const char *unit, const char *plus)
 	pm_weight_text(llrint(cost), unit, figure);
 	if (strcmp(unit, "percent") == 0)
 		snprintf(figure, sizeof figure, "%.2f%%", cost);
+	else if (fabs(cost) >= (double)INT64_MAX)
+		snprintf(figure, sizeof figure, "%.2e", cost);
 	else if (!strchr(figure, ' ') && cost != rint(cost) && fabs(cost) < 1000) // a mean count
 		snprintf(figure, sizeof figure, "%.1f", cost);
 	snprintf(text, sizeof text, "%s%.40s", cost > 0 ? plus : "", figure);

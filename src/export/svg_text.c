@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 static void print_range(struct pm_printer *printer, const char *at, const char *end)
 {
@@ -90,7 +91,10 @@ void pm_svg_print_name(struct pm_printer *printer, const char *name, size_t colu
 static const char *amount(struct pm_flame *flame, double weight, const char *plus)
 {
 	char text[PM_WEIGHT_TEXT_SIZE];
-	pm_weight_text(llrint(weight), flame->unit, text);
+	if (fabs(weight) >= (double)INT64_MAX)
+		snprintf(text, sizeof text, "%.2e", weight);
+	else
+		pm_weight_text(llrint(weight), flame->unit, text);
 	bool has_unit = strchr(text, ' ') || !*flame->unit || strcmp(flame->unit, "count") == 0;
 	return pm_intern_format(&flame->strings, "%s%s%s%s", weight > 0 ? plus : "", text,
 				has_unit || !weight ? "" : " ",
