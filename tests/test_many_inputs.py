@@ -59,12 +59,12 @@ def test_keep_going_skips_a_host_without_recordings(fleet, tmp_path):
 
 
 def test_events_join_whatever_their_precision(tmp_path):
-    for name in "cycles", "cycles:P", "cycles:pppH", "cycles:u":
+    for name in "cycles", "cycles:P", "cycles:pppH", "cycles:u", "cpu-clock", "cpu-clock:u":
         recording = app(Event(name))
         recording.sample(PID, [A])
         recording.write(tmp_path / name)
     events = {event["name"]: event["samples"] for event in info(tmp_path)["events"]}
-    assert events == {"cycles": 3, "cycles:u": 1}
+    assert events == {"cpu-clock": 2, "cycles": 3, "cycles:u": 1}
 
 
 def test_a_directory_adds_up_all_below_it(fleet):

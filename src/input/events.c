@@ -14,23 +14,25 @@ static bool is_cpu_time(const struct pm_event *event)
 	return strcmp(event->unit, "nanoseconds") == 0 && pm_is_cpu_clock(event->name);
 }
 
-// Less the modifiers that perf adds to its default event, which differ by version and machine.
-static size_t length_without_precision(const char *name)
+// Less the modifiers that perf adds by itself, which differ by version, machine and user. A clock's
+// time is CPU time with or without the kernel's, and pprof files do not tell the two apart.
+static size_t bare_length(const char *name)
 {
 	const char *colon = strrchr(name, ':');
-	return colon && !colon[1 + strspn(colon + 1, "pPH")] ? (size_t)(colon - name)
-							     : strlen(name);
+	return colon && !colon[1 + strspn(colon + 1, pm_is_cpu_clock(name) ? "pPHu" : "pPH")]
+		       ? (size_t)(colon - name)
+		       : strlen(name);
 }
 
-static bool differ_in_precision(const char *a, const char *b)
+static bool have_one_bare_name(const char *a, const char *b)
 {
-	size_t length = length_without_precision(a);
-	return length == length_without_precision(b) && strncmp(a, b, length) == 0;
+	size_t length = bare_length(a);
+	return length == bare_length(b) && strncmp(a, b, length) == 0;
 }
 
 bool pm_events_are_alike(const struct pm_event *a, const struct pm_event *b)
 {
-	return strcmp(a->unit, b->unit) == 0 && (differ_in_precision(a->name, b->name) ||
+	return strcmp(a->unit, b->unit) == 0 && (have_one_bare_name(a->name, b->name) ||
 						 (strcmp(a->name, "cpu") == 0 && is_cpu_time(b)) ||
 						 (strcmp(b->name, "cpu") == 0 && is_cpu_time(a)));
 }
