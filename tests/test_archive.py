@@ -175,6 +175,24 @@ def test_a_copy_is_as_private_as_its_original(tmp_path, folder_mode, file_mode, 
     ] * 3
 
 
+def test_the_running_kernels_symbols_are_public_though_perfs_cache_is_not(tmp_path):
+    recording = app(kernel=False)
+    recording.set_this_machine()
+    recording.kernel_map(KERNEL_START, KERNEL_SIZE, KERNEL_PATH + "_text", KERNEL_START)
+    notes = Path("/sys/kernel/notes").read_bytes()
+    build_id = notes.partition(b"\x14\0\0\0\3\0\0\0GNU\0")[2][:20]
+    if not build_id:
+        pytest.skip("this kernel has no build id")
+    recording.add_build_id(KERNEL_PATH, build_id, Mode.KERNEL)
+    recording.sample(PID, kernel=[KERNEL_START + 4])
+    entry = Path(".build-id", build_id[:1].hex(), build_id[1:].hex(), "kallsyms")
+    (cached := tmp_path / "cache" / entry).parent.mkdir(0o700, parents=True)
+    cached.write_text(f"{KERNEL_START:x} T _text\n")
+    source = Input(recording.write(tmp_path / "perf.data"))
+    source.run("archive", "-o", tmp_path / "store", "--buildid-dir", tmp_path / "cache")
+    assert (tmp_path / "store" / entry).stat().st_mode == cached.stat().st_mode
+
+
 def test_the_names_in_a_store_never_change(tmp_path):
     recording = app()
     recording.mmap(PID, 0x70000, 0x1000, "//anon")

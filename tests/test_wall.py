@@ -19,6 +19,7 @@ MS = 10**6
 START = 1000 * MS
 WAKER = 8
 OUT, PREEMPTED = 1 << 13, 1 << 14
+CPU_WIDE = 15  # the type of a switch record with -a
 SAMPLING, SWITCHING, WAKING = range(3)
 TRACEPOINT = Event("", Pmu.TRACEPOINT, period=1, fields=USUAL_FIELDS | Field.RAW)
 EVENTS = (
@@ -136,7 +137,7 @@ def test_a_time_range_cuts_intervals(stored):
     scheduler.block(100 * MS, MS)
     scheduler.run(2)
     source = stored(scheduler.exit().recording)
-    assert wall(source, "--time", "+0.0015,+0.05") == {
+    assert wall(source, "--time", "+0.0005,+0.049") == {
         "app;[running];[a]": MS // 2,
         "app;[blocked];[c];[woken by waker]": 48 * MS,
     }
@@ -164,6 +165,14 @@ def test_the_last_sample_stands_for_no_more_than_a_period_after_it(stored):
     assert wall(stored(scheduler.exit().recording)) == scheduler.truth
 
 
+def test_switches_of_whole_cpus_count_from_the_first_sample(stored):
+    scheduler = Scheduler()
+    scheduler.recording.kernel_record(CPU_WIDE, bytes(8), OUT, PID, 9, START - 300 * MS)
+    scheduler.run(3)
+    stacks = wall(stored(scheduler.exit().recording))
+    assert stacks == {"app;[running];[a]": 2 * MS, ":9;[blocked]": 2 * MS}
+
+
 def by_state(stacks):
     totals = Counter()
     for stack, time in stacks.items():
@@ -177,6 +186,8 @@ def test_a_slice_accounts_for_its_own_time(stored, tmp_path, switches):
     scheduler.run(20)
     scheduler.block(100 * MS, MS)
     scheduler.run(20)
+    scheduler.recording.exit(PID, 71, time=START + MS)  # which then leaves its CPU for good
+    scheduler.recording.sample(PID, [B], tid=71, time=START + MS + 1, event=SWITCHING, raw=bytes(4))
     source = stored(scheduler.exit().recording)
     for first, last in [(5, 10), (50, 130)]:
         times = between(START + first * MS, START + last * MS)

@@ -177,7 +177,10 @@ struct pm_kernel_symbols pm_kernels_find(struct pm_kernels *kernels, const struc
 			open_from(kernels, image->source, &image->key, origin);
 		if (!symbols.kallsyms || !place(kernels->finder, image, origin, &symbols))
 			continue;
-		pm_store_kallsyms(kernels->finder, image, symbols.path, symbols.module);
+		// perf's cache is private, but anyone may read what the running kernel lists.
+		bool is_public =
+			origin == CACHED && pm_is_running_kernel(kernels->finder, image->source);
+		pm_store_kallsyms(kernels->finder, image, symbols.path, symbols.module, is_public);
 		return symbols;
 	}
 	return (struct pm_kernel_symbols){ 0 };

@@ -255,7 +255,7 @@ static void copy_lines(struct pm_text text, const char *module, bool moves, stru
 }
 
 void pm_store_kallsyms(struct pm_finder *finder, const struct pm_image *image, const char *path,
-		       const char *module)
+		       const char *module, bool is_public)
 {
 	if (!finder->archive || image->source->kallsyms)
 		return;
@@ -275,5 +275,5 @@ void pm_store_kallsyms(struct pm_finder *finder, const struct pm_image *image, c
 	stat(original, &status);
 	if (!pm_out_of_memory)
 		put(finder, PM_TAKE(target), (struct pm_text){ (char *)copy.at, copy.count },
-		    original, &status);
+		    is_shared && is_public ? NULL : original, &status);
 }

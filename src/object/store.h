@@ -40,8 +40,9 @@ void pm_store_split_dwarf(struct pm_finder *finder, const struct pm_image *image
 // A perf map or jitdump, as PM_STORED_SYMBOLS or PM_STORED_CODE.
 void pm_store_file(struct pm_finder *finder, const struct pm_image *image, int fd,
 		   const char *ending);
-// The lines of kallsyms at path that are the kernel's own, or else that module's.
+// The lines of kallsyms at path that are the kernel's own, or else that module's. is_public
+// says that their names are no secret, whoever may read path.
 void pm_store_kallsyms(struct pm_finder *finder, const struct pm_image *image, const char *path,
-		       const char *module);
+		       const char *module, bool is_public);
 
 #endif

@@ -177,17 +177,6 @@ static bool note_deferred_chain(struct pm_scan *scan, struct pm_record record)
 	return !record.body.overrun;
 }
 
-static bool note_slice_mark(struct pm_scan *scan, struct pm_record record)
-{
-	if (!pm_take_slice_mark(record, &scan->mark))
-		return false;
-	if (scan->shared.wall && scan->mark.times.first)
-		note_time(scan, scan->mark.times.first);
-	if (scan->shared.wall && pm_is_slice(&scan->mark))
-		note_time(scan, scan->mark.times.last);
-	return true;
-}
-
 // Returns false if the record is too short.
 static bool note_other(struct pm_scan *scan, const struct pm_record *record)
 {
@@ -204,7 +193,7 @@ static bool note_other(struct pm_scan *scan, const struct pm_record *record)
 		scan->losses.hardware_trace = true;
 		return true;
 	case PM_RECORD_EVENT_UPDATE:
-		return note_slice_mark(scan, *record) ||
+		return pm_take_slice_mark(*record, &scan->mark) ||
 		       pm_metadata_add_record(&scan->shared.metadata, record);
 	case PM_RECORD_FINISHED_ROUND:
 		// Every buffer has been emptied since the round before, but not since this one
@@ -238,13 +227,9 @@ static struct pm_error *note_record(void *context, const struct pm_record *recor
 	if (record->type >= PM_RECORD_SIMPLEPERF &&
 	    scan->shared.metadata.dialect.kind == PM_DIALECT_SIMPLEPERF)
 		return pm_simpleperf_add_record(&scan->shared.metadata, *record);
-	uint64_t time =
-		scan->shared.wall
-			? pm_wall_mark_record(scan->shared.wall, &scan->shared.metadata.attrs,
-					      &scan->mark, *record, scan->sample_count)
-			: 0;
-	if (time)
-		note_time(scan, time);
+	if (scan->shared.wall)
+		pm_wall_mark_record(scan->shared.wall, &scan->shared.metadata.attrs, &scan->mark,
+				    *record, scan->sample_count);
 	struct pm_error *err =
 		changes_what_workers_read(record) ? pm_batches_drain(&scan->batches) : NULL;
 	if (err || note_other(scan, record))

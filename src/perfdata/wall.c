@@ -194,6 +194,21 @@ static bool skips_switches(const struct pm_wall *wall)
 	return skips && !wall->has_switches;
 }
 
+static struct pm_range recorded_times(const struct pm_scan *scan)
+{
+	const struct pm_wall *wall = scan->shared.wall;
+	struct pm_range samples = scan->sample_times, cut = scan->mark.times;
+	struct pm_range times = { PM_MIN(samples.first, wall->span.first),
+				  PM_MAX(samples.last, wall->span.last) };
+	// perf follows whole CPUs while it lists their processes, well before it takes samples.
+	if (wall->is_cpu_wide && has_role(wall, PM_MARK_LEAVING) && samples.last)
+		times.first = samples.first;
+	if (pm_is_slice(&scan->mark))
+		return (struct pm_range){ cut.first ?: times.first,
+					  cut.last < UINT64_MAX ? cut.last : times.last };
+	return times;
+}
+
 static struct pm_error *check_enough(const struct pm_scan *scan, const struct pm_timekeeper *keeper)
 {
 	const struct pm_wall *wall = scan->shared.wall;
@@ -230,15 +245,19 @@ struct pm_error *pm_add_wall_rows(struct pm_scan *scan)
 	struct pm_reading *reading = scan->shared.reading;
 	struct pm_wall *wall = scan->shared.wall;
 	size_t worker_count = pm_pool_size(reading->pool);
+	bool has_only_waits = has_role(wall, PM_MARK_WAITED) && !has_role(wall, PM_MARK_LEAVING);
+	struct pm_range recorded = recorded_times(scan), *selected = &scan->shared.times;
+	*selected = pm_selected_times(&reading->selection,
+				      scan->sample_times.last ? scan->sample_times : recorded);
+	if (!has_only_waits) // a sample's period may start before the recording
+		selected->first = PM_MAX(selected->first, recorded.first);
 	PM_CLEANUP(builder_deinit)
 	struct builder builder = {
 		.scan = scan,
 		.tally = &reading->tallies[pm_worker()],
-		.keeper = { .recorded = { scan->mark.times.first ?: scan->sample_times.first,
-					  scan->sample_times.last },
+		.keeper = { .recorded = recorded,
 			    .has_switches = wall->has_switches,
-			    .has_only_waits = has_role(wall, PM_MARK_WAITED) &&
-					      !has_role(wall, PM_MARK_LEAVING),
+			    .has_only_waits = has_only_waits,
 			    .skips_switches = skips_switches(wall),
 			    .is_of_slice = pm_is_slice(&scan->mark),
 			    .take = add_interval,

@@ -10,7 +10,8 @@
 
 bool pm_wall_init(struct pm_wall *wall, size_t worker_count)
 {
-	*wall = (struct pm_wall){ .marks = PM_NEW(struct pm_marks, worker_count + 1) };
+	*wall = (struct pm_wall){ .marks = PM_NEW(struct pm_marks, worker_count + 1),
+				  .span.first = UINT64_MAX };
 	wall->count = wall->marks ? worker_count + 1 : 0;
 	return wall->marks;
 }
@@ -145,13 +146,13 @@ enum pm_mark_kind pm_mark_kind_of(const struct pm_record *record)
 	}
 }
 
-uint64_t pm_wall_mark_record(struct pm_wall *wall, const struct pm_attrs *attrs,
-			     const struct pm_slice_mark *slice, struct pm_record record,
-			     uint64_t position)
+void pm_wall_mark_record(struct pm_wall *wall, const struct pm_attrs *attrs,
+			 const struct pm_slice_mark *slice, struct pm_record record,
+			 uint64_t position)
 {
 	enum pm_mark_kind kind = pm_mark_kind_of(&record);
 	if (!kind)
-		return 0;
+		return;
 	struct pm_trailer trailer = pm_take_trailer(attrs, &record.body);
 	struct pm_mark mark = { .time = trailer.time,
 				.pid = trailer.pid,
@@ -161,21 +162,23 @@ uint64_t pm_wall_mark_record(struct pm_wall *wall, const struct pm_attrs *attrs,
 				.kind = (uint8_t)kind };
 	if (kind == PM_MARK_IN || kind == PM_MARK_OUT) {
 		wall->has_switches = true;
+		wall->is_cpu_wide |= record.type == PERF_RECORD_SWITCH_CPU_WIDE;
 		mark.state = record.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? PM_RUNNABLE
 									       : PM_BLOCKED;
 	} else if (pm_is_slice(slice) &&
 		   (mark.time < slice->times.first || mark.time > slice->times.last)) {
-		return 0; // it is there for names and maps, without what the thread did next
+		return; // it is there for names and maps, without what the thread did next
 	} else {
 		mark.pid = (int32_t)pm_take_u32(&record.body);
 		pm_take(&record.body, kind != PM_MARK_EXEC, sizeof(uint32_t)); // the parent's pid
 		mark.tid = (int32_t)pm_take_u32(&record.body);
 	}
 	if (!mark.time || mark.time >= PM_NO_TIME || record.body.overrun)
-		return 0;
+		return;
+	wall->span = (struct pm_range){ PM_MIN(wall->span.first, mark.time),
+					PM_MAX(wall->span.last, mark.time) };
 	if (mark.tid > 0)
 		pm_push(&wall->marks[wall->count - 1].list, mark);
-	return mark.time;
 }
 
 static uint64_t nanoseconds_of(const struct pm_sample_record *sample)

@@ -76,6 +76,8 @@ struct pm_wall {
 	const struct pm_attr *attr; // the one that the profile's event takes after
 	uint32_t roles;		    // a bit for each that some attr has
 	bool has_switches;	    // IN and OUT marks
+	bool is_cpu_wide;	    // they are of all threads
+	struct pm_range span;	    // of the scan's marks
 	struct pm_marks *marks;	    // by worker, and last the scan's
 	size_t count;
 };
@@ -88,10 +90,10 @@ void pm_wall_choose_roles(struct pm_wall *wall, struct pm_metadata *metadata, co
 
 // PM_MARK_NONE for a sample, whose attr has its role.
 enum pm_mark_kind pm_mark_kind_of(const struct pm_record *record);
-// Returns the time of the record's mark, or 0 if it makes none. position counts the samples before.
-uint64_t pm_wall_mark_record(struct pm_wall *wall, const struct pm_attrs *attrs,
-			     const struct pm_slice_mark *slice, struct pm_record record,
-			     uint64_t position);
+// position counts the samples before.
+void pm_wall_mark_record(struct pm_wall *wall, const struct pm_attrs *attrs,
+			 const struct pm_slice_mark *slice, struct pm_record record,
+			 uint64_t position);
 // Returns the calling worker's new mark if it needs the sample's stack, or else NULL.
 struct pm_mark *pm_wall_mark_sample(const struct pm_wall *wall,
 				    const struct pm_sample_record *sample, uint64_t position);

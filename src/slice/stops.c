@@ -30,7 +30,11 @@ static struct pm_error *note_record(void *context, const struct pm_record *recor
 		stop->switch_out = PM_MAX(stop->switch_out, item->time);
 	else if (kind == PM_MARK_SAMPLE)
 		stop->ran = PM_MAX(stop->ran, item->time - PM_MIN(item->time, PM_SWITCH_NS));
-	else if (kind != PM_MARK_WAKE)
+	else if (kind == PM_MARK_EXIT)
+		stop->exited = PM_MAX(stop->exited, item->time);
+	else if (kind == PM_MARK_FORK || kind == PM_MARK_EXEC)
+		stop->born = PM_MAX(stop->born, item->time);
+	else if (kind == PM_MARK_IN)
 		stop->ran = PM_MAX(stop->ran, item->time);
 	return NULL;
 }
@@ -44,12 +48,15 @@ struct pm_error *pm_find_stops(struct pm_survey *survey)
 		return NULL;
 	pm_wall_choose_roles(&(struct pm_wall){ 0 }, &survey->metadata, NULL);
 	struct pm_error *err = pm_survey_again(survey, note_record);
-	PM_EACH(stop, &survey->stops)
+	PM_EACH(stop, &survey->stops) {
+		// A thread's last switch comes after its exit.
+		stop->ran = stop->exited > stop->born ? UINT64_MAX : PM_MAX(stop->ran, stop->born);
 		if (PM_MAX(stop->stack, stop->switch_out) > stop->ran)
 			pm_needs_note_activity(
 				&survey->needs,
 				&(struct pm_item){ .pid = stop->pid, .tid = stop->key },
 				(struct pm_range){ survey->times.first, survey->times.first });
+	}
 	return err;
 }
 

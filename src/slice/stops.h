@@ -9,7 +9,7 @@ struct pm_survey;
 // The times of a thread's last records before the slice, or 0.
 struct pm_stopped_thread {
 	int32_t key, pid;
-	uint64_t ran, stack, switch_out;
+	uint64_t born, ran, stack, switch_out, exited;
 };
 
 // Walks the recording once more, when the survey knows its times but has not settled its needs.
