@@ -91,6 +91,12 @@ def test_aliases_get_the_body_but_constructors_only_once(traced):
     assert "_ZN6SquareC2Ei" in functions and "_ZN6SquareC1Ei" not in functions
 
 
+def test_line_with_two_calls_counts_both_only_for_clang(traced):
+    program, measure = traced("g++-12"), "_Z7measureRK5Shape"
+    assert gcov(program).functions[measure].line(2) == 60
+    assert llvm(program)[measure].line(2) == about(2 * 60)
+
+
 def test_flow_sensitive_discriminators_stay_whole(traced):
     functions = llvm(traced("clang-19", "-mllvm", "-enable-fs-discriminator"))
     assert max(at[1] for node in functions.values() for at, _ in node.all_lines()) > 255
@@ -134,6 +140,13 @@ def test_debug_info_is_needed_and_may_be_separate(traced, tmp_path):
     )
     assert done.stdout == program.output("llvm")
     assert "no code" in Input(program.data).error("fdo", "--binary", debug, "-f", "llvm")
+
+
+def test_missing_split_debug_info_is_named(traced):
+    program = traced("clang-19", "-gsplit-dwarf")
+    for part in program.binary.parent.glob("*.dwo"):
+        part.unlink()
+    assert ".dwo files are gone" in program.run("-f", "llvm", status=1).stderr
 
 
 def test_too_few_samples(traced):
