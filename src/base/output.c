@@ -152,6 +152,8 @@ static bool give_temporary_name(struct pm_output *output)
 
 struct pm_error *pm_output_commit(struct pm_output *output)
 {
+	if (!output->failure && pm_is_interrupted())
+		output->failure = errno;
 	if (output->failure) {
 		errno = output->failure;
 		return pm_error_system(output->name, "write");

@@ -4,6 +4,7 @@ Makes a folder for each fuzzed parser, with the files that target.c reads and wi
 one that it replaces. Prints each folder's name and that file's.
 """
 
+import gzip
 import lzma
 import shutil
 import struct
@@ -11,10 +12,22 @@ import subprocess
 import sys
 from pathlib import Path
 
+import zstandard
 from support.database import tracepoint, tracing_data
 from support.dialects import HiPerf, Simpleperf, htrace
 from support.environment import ROOT
-from support.perf_event import BIG, USUAL_FIELDS, USUAL_FLAGS, Context, Event, Field, Flag, Read
+from support.perf_event import (
+    BIG,
+    USUAL_FIELDS,
+    USUAL_FLAGS,
+    Context,
+    Event,
+    Field,
+    Flag,
+    Kind,
+    Read,
+)
+from support.live import build_id_of
 from support.pprof_builder import encode, every_field, field
 from support.recording import Zstd
 from support.scenes import KERNEL_START, PID, A, B, K, app
@@ -85,10 +98,8 @@ def perf_data_proto():
 
 
 def recordings():
-    yield perf_data_proto()
     yield (STORED / "puzzles.data").read_bytes()
     yield from (plain().as_file(), plain(order=BIG).as_pipe(), plain().as_pipe(Zstd()))
-    yield from (SCRIPT, FOLDED, encode(every_field()), encode(every_field(), id_step=7))
     counted = Event(fields=USUAL_FIELDS | Field.READ, read_format=Read.GROUP | Read.ID)
     group = scene(counted, counted)
     group.sample(PID, [A], counts=[10, 100])
@@ -102,8 +113,11 @@ def recordings():
     traced.features[1] = tracing_data(traced, {1: fields})
     traced.sample(PID, [A], raw=traced.pack("4x4s2Hi4x", b"ab", 12, 4, -1))
     yield traced.as_file()
-    yield lzma.decompress((ROOT / "tests" / "stored" / "v1.db.xz").read_bytes())
-    yield from dialects()
+    switched = scene(Event(flags=USUAL_FLAGS | 1 << 26))  # context_switch
+    switched.sample(PID, [A])
+    for misc in 0x2000, 0:  # out, and in again
+        switched.kernel_record(Kind.SWITCH, b"", misc=misc, pid=PID)
+    yield switched.as_file()
 
 
 def dialects():
@@ -148,11 +162,27 @@ def counts():
     yield traced.as_file()
 
 
+def built_as_stored(scratch, *arguments):
+    """A binary that passes for the one in the stored recording."""
+    linking = f"-Wl,--build-id=0x{build_id_of(STORED / 'puzzles')},-z,noseparate-code"
+    command = ["gcc", "-static", "-nostdlib", "-ffreestanding", linking, *arguments]
+    subprocess.run([*command, "-o", scratch], check=True)
+    return scratch.read_bytes()
+
+
 def binaries(scratch):
+    def changed(*options):
+        subprocess.run(["objcopy", *options, STORED / "puzzles", scratch], check=True)
+        return scratch.read_bytes()
+
     yield (STORED / "puzzles").read_bytes()
-    for option in "--compress-debug-sections=zlib", "--remove-section=.eh_frame*":
-        subprocess.run(["objcopy", option, STORED / "puzzles", scratch], check=True)
-        yield scratch.read_bytes()
+    yield from (changed(f"--compress-debug-sections={way}") for way in ("zlib", "zlib-gnu", "zstd"))
+    yield changed("--remove-section=.eh_frame*")
+    symbols = scratch.with_suffix(".xz")
+    symbols.write_bytes(lzma.compress(changed("--strip-debug"), preset=0))
+    yield changed("--strip-all", f"--add-section=.gnu_debugdata={symbols}")
+    sources = STORED.parent / "puzzles.c", STORED / "start.S"
+    yield built_as_stored(scratch, "-O2", "-gdwarf-4", "-fno-asynchronous-unwind-tables", *sources)
 
 
 def prepare(folder, replaced, seeds, recording):
@@ -167,9 +197,27 @@ def prepare(folder, replaced, seeds, recording):
 
 def main(root):
     built, stored = plain().as_file(), (STORED / "puzzles.data").read_bytes()
-    prepare(root / "recording", "perf.data", recordings(), built)
-    prepare(root / "binary", "puzzles", binaries(root / "scratch"), stored)
-    prepare(root / "counts", "perf.data", counts(), built)
+    scratch = root / "scratch"
+    inputs = {
+        "recording": recordings(),
+        "dialects": dialects(),
+        "protobuf": [perf_data_proto(), encode(every_field()), encode(every_field(), id_step=7)],
+        "text": [SCRIPT, FOLDED],
+        "compressed": [
+            gzip.compress(built),
+            lzma.compress(FOLDED, preset=0),
+            zstandard.compress(FOLDED),
+        ],
+        "database": [lzma.decompress((ROOT / "tests" / "stored" / "v1.db.xz").read_bytes())],
+        "counts": counts(),
+    }
+    for name, seeds in inputs.items():
+        prepare(root / name, "perf.data", seeds, built)
+    prepare(root / "list", "list", [b"\xef\xbb\xbffirst\r\n\n first \nabsent"], built)
+    (root / "list" / "first").write_bytes(built)
+    prepare(root / "binary", "puzzles", binaries(scratch), stored)
+    rules = built_as_stored(scratch, "-s", Path(__file__).with_name("frames.S"))
+    prepare(root / "cfi", "puzzles", [rules], stored)
     prepare(root / "kallsyms", "kallsyms", [KALLSYMS.encode()], built)
     prepare(root / "perf-map", f"perf-{PID}.map", [PERF_MAP.encode()], built)
     prepare(root / "jitdump", f"jit-{PID}.dump", [jitdump()], built)

@@ -6,15 +6,42 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void replace_file(const uint8_t *data, size_t size)
+// Returns the input to read.
+static const char *replace_file(const uint8_t *data, size_t size)
 {
 	const char *name = getenv("FUZZ_FILE");
 	FILE *file = name ? fopen(name, "wb") : NULL;
-	if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
+	if (!file)
 		abort();
+	// The paths of a list must not lead out of the folder.
+	bool is_list = strcmp(name, "list") == 0;
+	for (size_t i = 0; is_list && i < size; i++)
+		putc(data[i] == '/' || data[i] == '.' ? '_' : data[i], file);
+	if ((!is_list && fwrite(data, 1, size, file) != size) || fclose(file) != 0)
+		abort();
+	return is_list ? "@list" : "perf.data";
+}
+
+static void compare_with_itself(const struct pm_profile *profile)
+{
+	struct pm_diff *diff;
+	const struct pm_diff_result *result;
+	pm_error_destroy(pm_diff_create(NULL, &diff) ?: pm_diff_add(diff, PM_SIDE_BASE, profile, "base") ?: pm_diff_add(diff, PM_SIDE_NEW, profile, "new") ?: pm_diff_finish(diff, &result));
+	pm_diff_destroy(diff);
+}
+
+static void open_call_tree(const struct pm_profile *profile)
+{
+	struct pm_call_tree *tree;
+	const struct pm_call_node *const *children;
+	if (pm_call_tree_create(profile, NULL, &tree) ||
+	    pm_call_tree_children(tree, pm_call_tree_root(tree), &children))
+		abort();
+	pm_call_tree_destroy(tree);
 }
 
 static void use(const struct pm_profile *profile)
@@ -28,6 +55,8 @@ static void use(const struct pm_profile *profile)
 			pm_annotation_create(profile, pm_top_row(top, 0)->name, NULL, &annotation));
 	pm_annotation_destroy(annotation);
 	pm_top_destroy(top);
+	open_call_tree(profile);
+	compare_with_itself(profile);
 	for (size_t i = 0; pm_format(i); i++) {
 		struct pm_write_options options = { .size = sizeof options,
 						    .format = pm_format(i)->name,
@@ -86,9 +115,8 @@ static void make_compiler_profiles(const char *const *input, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static const char *const recording[] = { "perf.data" };
 	static const char *const here[] = { ".", NULL };
-	replace_file(data, size);
+	const char *const recording[] = { replace_file(data, size) };
 	slice_twice(data, size);
 	make_compiler_profiles(recording, size);
 	struct pm_read_options options = {
@@ -98,6 +126,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.buildid_dir = ".",
 		.kallsyms = "kallsyms",
 		.stitch = size % 2,
+		.wall = size % 13 == 0,
+		.keep_going = true,
 		.details = size % 11 < 6,
 		.layout = size % 7 == 1	  ? PM_BY_PROCESS
 			  : size % 7 == 2 ? PM_AS_CONVERTER

@@ -6,15 +6,16 @@ import subprocess
 
 from .environment import BUILD
 
+ISOLATED = {"PERF_BUILDID_DIR": "/nonexistent", "DEBUGINFOD_URLS": ""}
+
 
 def perfmill(*args, status=0, env=None, **options):
     """Runs the command, away from the user's build-id cache and debuginfod servers."""
-    isolated = {"PERF_BUILDID_DIR": "/nonexistent", "DEBUGINFOD_URLS": ""}
     done = subprocess.run(
         [BUILD / "perfmill", *map(str, args)],
         capture_output=True,
         timeout=120,
-        env={**os.environ, **isolated, **(env or {})},
+        env={**os.environ, **ISOLATED, **(env or {})},
         **options,
     )
     done.stderr = done.stderr.decode()

@@ -1,0 +1,1 @@
+"""What must hold when the machine, or a file on it, lets a command down."""
