@@ -77,10 +77,10 @@ static struct window find_window(const struct view *view, uint64_t address)
 	if (!pm_image_in_kernel(image))
 		return window;
 	// Counting from the start of its code cancels the kernel's random placement.
-	window.bias = image->first_offset;
-	if (image->text_end)
-		window.size = PM_MIN(piece->end, image->text_end) - piece->start;
-	return window.bias && address < (image->text_end ?: UINT64_MAX) ? window : nowhere;
+	uint64_t end = image->text_end ? image->text_end + piece->bias : UINT64_MAX;
+	window.bias += image->first_offset;
+	window.size = PM_MIN(piece->end, end) - piece->start;
+	return image->first_offset && address < end ? window : nowhere;
 }
 
 static void move_window(struct view *view, uint64_t address)

@@ -206,7 +206,9 @@ void pm_kernel_map(struct pm_process *kernel, const struct pm_mapper *mapper,
 		if (!map.end)
 			map.end = UINT64_MAX;
 		shift = change->offset - image->key.anchor;
-		image->text_end = map.end - shift;
+		// Another input's workers may be reading it.
+		if (image->text_end != map.end - shift)
+			image->text_end = map.end - shift;
 		if (mapper->files->profile->layout == PM_BY_OBJECT)
 			map.end += PM_MIN(KERNEL_DATA_ROOM, UINT64_MAX - map.end);
 	}

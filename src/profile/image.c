@@ -54,7 +54,8 @@ void pm_image_note_mapping(struct pm_image *image, uint64_t start, uint64_t end,
 		image->bias = start - offset;
 	}
 	uint64_t end_offset = offset + PM_MIN(end - start, UINT64_MAX - offset);
-	image->first_offset = PM_MIN(image->first_offset, offset);
+	if (offset < image->first_offset)
+		image->first_offset = offset;
 	image->end_offset = PM_MAX(image->end_offset, end_offset);
 }
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 from support.fdo import parse_counts
+from support.inputs import Input
 from support.perf_event import BIG, LITTLE, Branch, Field, Mode, Read
 from support.recording import Recording
 from support.scenes import KERNEL_START, PID, UNMAPPED, add_filler, add_process
@@ -176,3 +177,17 @@ def test_threads_do_not_matter(stored):
 def test_options_that_need_stacks_are_refused(stored):
     done = stored(scene()).run("fdo", "-f", "counts", *MATCH, "--focus", "f", status=2)
     assert done.stderr.startswith("perfmill: --focus: ")
+
+
+@pytest.mark.threads
+def test_boots_of_one_kernel_add_up_without_a_bad_recording(tmp_path):
+    for slide in 0x20_0000, 0x2A0_0000, 0:
+        start, recording = KERNEL_START + slide, scene()
+        recording.kernel_map(start, 0x10000, "[kernel.kallsyms]_text", start)
+        recording.add_build_id("[kernel.kallsyms]", b"k" * 20, Mode.KERNEL)
+        recording.sample(PID, kernel=[start + 5], branches=[(start + 30, start + 40)])
+        if not slide:
+            recording.perf_record(9, recording.records[-1].data[8:48])
+        recording.write(tmp_path / str(slide))
+    counts = counted(Input(tmp_path), "--match", "kallsyms", "--keep-going")
+    assert counts == ({}, {(5,): 2}, {(30, 40): 2})
