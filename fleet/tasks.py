@@ -7,9 +7,11 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterable, Iterator, NamedTuple
+from typing import Any, BinaryIO, Iterable, Iterator, NamedTuple
 
 from pyspark import SparkFiles
+
+Info = dict[str, Any]  # what perfmill info --json prints
 
 PROFILE = "profile.pb.gz"
 COUNTS = "counts"
@@ -77,13 +79,16 @@ def _alias(number: int) -> str:
     return f"input-{number:09}"
 
 
-def _perfmill(settings: Settings, folder: Path, *arguments: str) -> list[str]:
+def _perfmill(
+    settings: Settings, folder: Path, *arguments: str, output: BinaryIO | None = None
+) -> list[str]:
     """Runs it in folder, and returns what it says."""
     usual = (f"--threads={settings.threads}", f"--symbols={settings.symbols}")
     done = subprocess.run(
         [SparkFiles.get("perfmill"), *arguments, *usual],
         cwd=folder,
         stdin=subprocess.DEVNULL,
+        stdout=output or subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         encoding="utf-8",
         errors="replace",
@@ -136,7 +141,7 @@ class _Batch:
         tolerance = ["--keep-going"] if self.settings.keep_going else []
         while self.usable:
             try:
-                warnings = self._convert("-o", PROFILE, *selection, *tolerance)
+                warnings = self._convert("--event-names", "-o", PROFILE, *selection, *tolerance)
             except Refusal as refusal:
                 if selection and _LACKS_EVENT.match(refusal.args[0]):
                     # Other batches may have it. All that is left to learn is what is unreadable.
@@ -180,23 +185,30 @@ def convert(
         yield from batch.notes
 
 
-def merge(settings: Settings, file: str, number: int, parts: Iterable[Part]) -> Part:
+def merge(settings: Settings, key: tuple[str, int], parts: Iterable[Part]) -> Part:
+    file, number = key
     with _scratch() as scratch:
         folder = Path(scratch)
         for part in parts:
             (folder / _alias(part.number)).write_bytes(part.content)
-        command, merged = "convert" if file == PROFILE else "fdo", Path(file).name
+        command = ["convert", "--event-names"] if file == PROFILE else ["fdo"]
+        merged = Path(file).name
         try:
-            _perfmill(settings, folder, command, *os.listdir(folder), "--quiet", "-o", merged)
+            _perfmill(settings, folder, *command, *os.listdir(folder), "--quiet", "-o", merged)
         except Refusal as refusal:
             raise Refusal(_ALIAS.sub(f"a part of {file}", refusal.args[0])) from None
         return Part(file, number, (folder / merged).read_bytes())
 
 
-def assess(settings: Settings, profile: bytes) -> list[str]:
-    """The lines on how far to trust it, with which a run on one machine ends."""
+def finish(settings: Settings, part: Part) -> tuple[Part, Info]:
+    """Gives the profile pprof's usual names, and describes it."""
+    if part.file != PROFILE:
+        return part, {}
     with _scratch() as scratch:
-        Path(scratch, PROFILE).write_bytes(profile)
-        return _perfmill(
-            settings, Path(scratch), "convert", PROFILE, "-f", "pprof", "-o", os.devnull
-        )
+        folder = Path(scratch)
+        (folder / "merged").write_bytes(part.content)
+        _perfmill(settings, folder, "convert", "merged", "-o", PROFILE)
+        with open(folder / "info", "wb") as info:
+            _perfmill(settings, folder, "info", "merged", "--json", output=info)
+        described = json.loads((folder / "info").read_bytes())
+        return part._replace(content=(folder / PROFILE).read_bytes()), described
