@@ -41,6 +41,7 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 	}
 	reading->profile->symbols = options->symbols;
 	reading->profile->layout = options->layout;
+	reading->profile->skips_callers = pm_options_skip_callers(options);
 	reading->profile->workers = pm_pool_size(reading->pool);
 	reading->common->binaries.finder = reading->common->kernels.finder =
 		&reading->common->finder;
@@ -158,7 +159,7 @@ static struct pm_error *read_profile(struct pm_reading *reading, struct inputs *
 		pm_reconcile(reading);
 	if (!pm_out_of_memory && !reading->options.lossless)
 		pm_prune(profile);
-	if ((err = pm_error_settle(PM_TAKE(reading->common->finder.archive_error))) ||
+	if ((err = pm_error_settle(PM_TAKE(reading->common->finder.error))) ||
 	    (err = pm_error_settle(pm_filter_apply(&filter, profile))))
 		return err;
 	pm_profile_total(profile);

@@ -3,7 +3,6 @@
 #include "object/store.h"
 #include "perfdata/dialect_changes.h"
 #include "perfdata/simpleperf.h"
-#include "perfdata/slice_mark.h"
 
 static const char *name_of(const struct pm_scan *scan)
 {
@@ -74,7 +73,8 @@ static struct pm_error *note_sample(struct pm_scan *scan, const struct pm_record
 	uint64_t position = scan->sample_count++;
 	if (PM_UNLIKELY(!position))
 		reading->source->identity =
-			pm_store_identity(reading->source->hostname, record->body);
+			scan->mark.identity
+				?: pm_store_identity(reading->source->hostname, record->body);
 	if (!attr) {
 		scan->losses.of_unknown_events++;
 		return NULL;
@@ -193,7 +193,7 @@ static bool note_other(struct pm_scan *scan, const struct pm_record *record)
 		scan->losses.hardware_trace = true;
 		return true;
 	case PM_RECORD_EVENT_UPDATE:
-		return pm_take_slice_mark(*record, &scan->marked_end) ||
+		return pm_take_slice_mark(*record, &scan->mark) ||
 		       pm_metadata_add_record(&scan->shared.metadata, record);
 	case PM_RECORD_FINISHED_ROUND:
 		// Every buffer has been emptied since the round before, but not since this one
@@ -227,12 +227,9 @@ static struct pm_error *note_record(void *context, const struct pm_record *recor
 	if (record->type >= PM_RECORD_SIMPLEPERF &&
 	    scan->shared.metadata.dialect.kind == PM_DIALECT_SIMPLEPERF)
 		return pm_simpleperf_add_record(&scan->shared.metadata, *record);
-	uint64_t time = scan->shared.wall ? pm_wall_mark_record(scan->shared.wall,
-								&scan->shared.metadata.attrs,
-								*record, scan->sample_count)
-					  : 0;
-	if (time)
-		note_time(scan, time);
+	if (scan->shared.wall)
+		pm_wall_mark_record(scan->shared.wall, &scan->shared.metadata.attrs, &scan->mark,
+				    *record, scan->sample_count);
 	struct pm_error *err =
 		changes_what_workers_read(record) ? pm_batches_drain(&scan->batches) : NULL;
 	if (err || note_other(scan, record))
@@ -256,7 +253,7 @@ static void date_source(const struct pm_scan *scan)
 {
 	const struct pm_metadata *metadata = &scan->shared.metadata;
 	struct pm_source *source = metadata->source;
-	source->last_time = PM_MAX(scan->sample_times.last, scan->marked_end);
+	source->last_time = PM_MAX(scan->sample_times.last, scan->mark.end);
 	source->perf_clock = scan->shared.history.moments_are_times && source->last_time &&
 			     *metadata->command && !metadata->attrs.list.at->own_clock;
 	// Without clock data, all that is known is that the file was saved after its last sample.
@@ -295,6 +292,16 @@ static struct pm_error *release(struct pm_scan *scan, uint64_t horizon)
 	return pm_error_settle(NULL);
 }
 
+static bool needs_only_starts(const struct pm_shared *shared)
+{
+	if (!shared->reading->profile->skips_callers || shared->metadata.dialect.kind)
+		return false;
+	PM_EACH(attr, &shared->metadata.attrs.list)
+		if (!pm_attr_has_self_at_start(attr))
+			return false;
+	return true;
+}
+
 static struct pm_error *note_chunk(void *context, struct pm_chunk *chunk)
 {
 	struct pm_scan *scan = context;
@@ -302,6 +309,7 @@ static struct pm_error *note_chunk(void *context, struct pm_chunk *chunk)
 	if (chunk->offset == PM_HERE)
 		scan->progress_total = 0;
 	report_progress(scan, chunk->size);
+	scan->batch.only_starts = needs_only_starts(&scan->shared);
 	struct pm_error *err = pm_batches_add(&scan->batches, &scan->batch, chunk);
 	scan->batch.first_sample = scan->sample_count;
 	if (err || scan->waits_for_end || !pm_batches_are_due(&scan->batches, scan->horizon))

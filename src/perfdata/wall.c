@@ -119,7 +119,8 @@ static void add_interval(void *context, struct pm_interval interval)
 		row.stack = copy_stack(builder, interval.stack, interval.state);
 		row.inferred = interval.stack->inferred + !!interval.stack->inferred;
 		if (shared->book.first_serial)
-			row.serial = (uint32_t)shared->book.first_serial + interval.stack->order / 2;
+			row.serial =
+				(uint32_t)shared->book.first_serial + interval.stack->order / 2;
 	}
 	if (occasion.woken_by)
 		row.stack = add_waker(builder, row.stack, occasion.woken_by);
@@ -185,13 +186,37 @@ static bool has_role(const struct pm_wall *wall, enum pm_mark_kind role)
 	return wall->roles >> role & 1;
 }
 
+static bool skips_switches(const struct pm_wall *wall)
+{
+	bool skips = false;
+	for (size_t i = 0; i < wall->count; i++)
+		skips |= wall->marks[i].skips_switches;
+	return skips && !wall->has_switches;
+}
+
+static struct pm_range recorded_times(const struct pm_scan *scan)
+{
+	const struct pm_wall *wall = scan->shared.wall;
+	struct pm_range samples = scan->sample_times, cut = scan->mark.times;
+	struct pm_range times = { PM_MIN(samples.first, wall->span.first),
+				  PM_MAX(samples.last, wall->span.last) };
+	// perf follows whole CPUs while it lists their processes, well before it takes samples.
+	if (wall->is_cpu_wide && has_role(wall, PM_MARK_LEAVING) && samples.last)
+		times.first = samples.first;
+	if (pm_is_slice(&scan->mark))
+		return (struct pm_range){ cut.first ?: times.first,
+					  cut.last < UINT64_MAX ? cut.last : times.last };
+	return times;
+}
+
 static struct pm_error *check_enough(const struct pm_scan *scan, const struct pm_timekeeper *keeper)
 {
 	const struct pm_wall *wall = scan->shared.wall;
 	const char *cause = NULL;
+	// HiPerf's rate applies to all its events, so its users cannot help it.
+	if (keeper->skips_switches && scan->shared.metadata.dialect.kind != PM_DIALECT_HIPERF)
+		cause = "it sampled only some of its context switches";
 	for (size_t i = 0; i < wall->count; i++) {
-		if (wall->marks[i].skips_switches && !wall->has_switches)
-			cause = "it sampled only some of its context switches";
 		PM_EACH(mark, &wall->marks[i].list)
 			if (keeper->has_only_waits && mark->kind == PM_MARK_SAMPLE && !mark->length)
 				cause = "its samples stand for no known time";
@@ -220,14 +245,21 @@ struct pm_error *pm_add_wall_rows(struct pm_scan *scan)
 	struct pm_reading *reading = scan->shared.reading;
 	struct pm_wall *wall = scan->shared.wall;
 	size_t worker_count = pm_pool_size(reading->pool);
+	bool has_only_waits = has_role(wall, PM_MARK_WAITED) && !has_role(wall, PM_MARK_LEAVING);
+	struct pm_range recorded = recorded_times(scan), *selected = &scan->shared.times;
+	*selected = pm_selected_times(&reading->selection,
+				      scan->sample_times.last ? scan->sample_times : recorded);
+	if (!has_only_waits) // a sample's period may start before the recording
+		selected->first = PM_MAX(selected->first, recorded.first);
 	PM_CLEANUP(builder_deinit)
 	struct builder builder = {
 		.scan = scan,
 		.tally = &reading->tallies[pm_worker()],
-		.keeper = { .recorded = scan->sample_times,
+		.keeper = { .recorded = recorded,
 			    .has_switches = wall->has_switches,
-			    .has_only_waits = has_role(wall, PM_MARK_WAITED) &&
-					      !has_role(wall, PM_MARK_LEAVING),
+			    .has_only_waits = has_only_waits,
+			    .skips_switches = skips_switches(wall),
+			    .is_of_slice = pm_is_slice(&scan->mark),
 			    .take = add_interval,
 			    .context = &builder },
 		.copies = pm_alloc(worker_count, sizeof(void *)),
@@ -235,6 +267,11 @@ struct pm_error *pm_add_wall_rows(struct pm_scan *scan)
 	struct pm_error *err = check_enough(scan, &builder.keeper);
 	if (err)
 		return err;
+	if (builder.keeper.skips_switches)
+		pm_profile_warn(
+			reading->profile,
+			"%s: sampled only some of its context switches, so some waits lack a stack or have an earlier wait's; record with a higher -f",
+			reading->source->name);
 	for (size_t i = 0; builder.copies && i < worker_count; i++)
 		builder.copies[i] = PM_NEW(struct copied, reading->tallies[i].stacks.nodes.count);
 	for (size_t state = 0; state < PM_COUNT(names); state++)

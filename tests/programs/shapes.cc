@@ -9,6 +9,8 @@ struct Shape {
 struct Square : Shape {
 	__attribute__((noinline)) explicit Square(int length);
 	int area() const override;
+
+      private:
 	int side;
 };
 
@@ -32,7 +34,7 @@ int Line::area() const
 
 __attribute__((noinline)) int measure(const Shape &shape)
 {
-	return shape.area() + 1;
+	return shape.area() + shape.area() + 1;
 }
 
 int main(int argc, char **)
