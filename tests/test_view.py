@@ -100,7 +100,7 @@ def test_search_narrows_with_each_key(shop):
     shop.selects("50.0%")
     shop.press("n").selects("10.0%")
     shop.press("n", "N", "N").selects("50.0%")
-    shop.press("3").sees("1 of 7 rows", without="parse")
+    shop.press("3").sees("1 of 8 rows", without="parse")
     shop.press("Escape").sees("parse", without="/lex")
 
 
@@ -194,7 +194,7 @@ def test_long_names_keep_what_tells_them_apart(viewer, tmp_path):
     script = "JS:*find /home/someone/company/product/storage/engine/table.js:10:3"
     (tmp_path / "long.pb").write_bytes(encode(named([method], [go], [script])))
     pane = viewer(tmp_path / "long.pb")
-    pane.sees(r" …storage::engine::Table<…>::find", r" ….*/engine.\(\*Table\).Find")
+    pane.sees(r" …product::storage::engine::Table<…>::find", r" ….*/engine.\(\*Table\).Find")
     pane.sees(r" JS:\*find /home.*….*table.js:10:3")
 
 
