@@ -235,3 +235,18 @@ def test_a_profile_gets_the_names_that_its_host_lacked(tmp_path):
     profile = Input(stdin=written(recording.write(tmp_path / "perf.data")))
     assert profile.folded() == {"app;[lib.so]": 1}
     assert profile.folded("--symbol-dir", tmp_path) == {"app;work": 1}
+
+
+def test_databases_share_an_image_by_build_id(tmp_path):
+    for name, address in ("1.db", A), ("2.db", A + 1):
+        recording = app()
+        recording.add_build_id("/opt/a", b"a" * 20)
+        recording.sample(PID, [address])
+        perfmill(
+            "convert",
+            "-",
+            "-o",
+            tmp_path / name,
+            stdin=recording.write(tmp_path / ".data").read_bytes(),
+        )
+    assert len(Input(tmp_path).pprof().mappings) == len(Input(tmp_path / name).pprof().mappings)

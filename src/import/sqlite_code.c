@@ -32,9 +32,12 @@ static struct object object_in(const struct pm_sqlite_row *row)
 			return (struct object){ profile->images.at[id].image, false };
 	const char *build_id = pm_column_text(row, 3);
 	pm_build_id_parse((struct pm_text){ build_id, pm_string_length(build_id) }, &key.build_id);
-	// Whatever told the recording's images apart, their ids now do.
-	key.source = reading->source;
-	key.born = pm_column(row, 0);
+	if (key.build_id.size && reading->input_count > 1 && !profile->ledger) {
+		key.pid = PM_OF_DATABASE;
+	} else { // whatever told the recording's images apart, their ids now do
+		key.source = reading->source;
+		key.born = pm_column(row, 0);
+	}
 	struct pm_image *image = pm_profile_image(profile, &key, reading->source, -1);
 	if (!image)
 		return (struct object){ 0 };
