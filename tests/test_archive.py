@@ -95,7 +95,8 @@ def test_kernel_symbols_are_stored_without_showing_their_place(tmp_path, has_id)
     store, start = tmp_path / "store", KERNEL_START + 0x2A0_0000
     (tmp_path / "kallsyms").write_text(
         f"0000000000000040 A per_cpu\n{start:x} T _text\n{start + 0x100:x} T schedule\n"
-        f"{start + 0x1000:x} T _etext\n{MODULE:x} t turn\t[wheel]\n{MODULE + 0x2000:x} t idle\t[other]\n"
+        f"{start + 0x1000:x} T _etext\n{MODULE:x} t turn\t[wheel]\n"
+        f"{MODULE + 0x2000:x} t idle\t[other]\n"
     )
     recording = app(kernel=False)
     recording.kernel_map(start, KERNEL_SIZE, KERNEL_PATH + "_text", start)

@@ -242,11 +242,5 @@ def test_databases_share_an_image_by_build_id(tmp_path):
         recording = app()
         recording.add_build_id("/opt/a", b"a" * 20)
         recording.sample(PID, [address])
-        perfmill(
-            "convert",
-            "-",
-            "-o",
-            tmp_path / name,
-            stdin=recording.write(tmp_path / ".data").read_bytes(),
-        )
+        perfmill("convert", recording.write(tmp_path / ".data"), "-o", tmp_path / name)
     assert len(Input(tmp_path).pprof().mappings) == len(Input(tmp_path / name).pprof().mappings)
