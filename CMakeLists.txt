@@ -17,7 +17,8 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${PERFMILL_WERROR})
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla)
 if(PERFMILL_SANITIZE)
-  add_compile_options(-fsanitize=${PERFMILL_SANITIZE} -fno-sanitize-recover=all -O1 -g)
+  add_compile_options(-fsanitize=${PERFMILL_SANITIZE} -fno-sanitize-recover=all
+    "$<IF:$<CONFIG:Debug>,-g1,-O1;-g>")
   add_link_options(-fsanitize=${PERFMILL_SANITIZE})
 elseif(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
   # The per-sample path crosses files. Fat objects keep the static library usable without LTO.

@@ -4,6 +4,8 @@
 #include "import/pprof_tables.h"
 #include "profile/event_names.h"
 
+#include <ctype.h>
+
 // Protobuf itself stops at 2 GiB.
 #define MAX_SIZE (2048 * PM_MIB)
 #define MAX_TYPES 1024
@@ -341,9 +343,20 @@ struct pm_error *pm_pprof_read(struct pm_reading *reading, struct pm_input *inpu
 	return err;
 }
 
+// A long run of one letter is a row of valid fields too.
+static bool is_text(struct pm_cursor start)
+{
+	for (const uint8_t *at = start.at; at < start.end; at++)
+		if (*at < ' ' && !isspace(*at))
+			return false;
+	return true;
+}
+
 // There is no magic number, so the fields that fit in start must be pprof's, with their types.
 bool pm_is_pprof(struct pm_cursor start)
 {
+	if (is_text(start))
+		return false;
 	bool whole = pm_left(&start) < PM_PEEK_SIZE, names_a_type = false;
 	size_t count = 0;
 	PM_EACH_FIELD(field, &start) {

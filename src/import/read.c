@@ -6,6 +6,7 @@
 #include "analysis/trust.h"
 #include "import/fleet.h"
 #include "import/reconcile.h"
+#include "import/stack_limits.h"
 #include "import/text_worker.h"
 #include "object/symbolize.h"
 #include "profile/ledger.h"
@@ -160,6 +161,7 @@ static struct pm_error *read_profile(struct pm_reading *reading, struct inputs *
 	if (!pm_out_of_memory && !reading->options.lossless)
 		pm_prune(profile);
 	if ((err = pm_error_settle(PM_TAKE(reading->common->finder.error))) ||
+	    (err = pm_check_stack_limits(profile, inputs->list.inputs.at->path)) ||
 	    (err = pm_error_settle(pm_filter_apply(&filter, profile))))
 		return err;
 	pm_profile_total(profile);

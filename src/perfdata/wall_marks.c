@@ -28,8 +28,7 @@ void pm_wall_deinit(struct pm_wall *wall)
 // Moves past the first place where text has word.
 static bool skip_past(struct pm_text *text, const char *word)
 {
-	const char *found =
-		text->length ? memmem(text->at, text->length, word, strlen(word)) : NULL;
+	const char *found = memmem(text->at, text->length, word, strlen(word));
 	pm_skip(text, found ? (size_t)(found - text->at) + strlen(word) : text->length);
 	return found;
 }
@@ -39,7 +38,8 @@ static bool skip_past(struct pm_text *text, const char *word)
 static struct pm_trace_field find_field(const struct pm_metadata *metadata, const char *heading,
 					const char *declaration)
 {
-	struct pm_text text = { (char *)metadata->tracing_data.at, metadata->tracing_data.count };
+	struct pm_text text = { (char *)metadata->tracing_data.at ?: "",
+				metadata->tracing_data.count };
 	uint64_t offset, size;
 	bool found = skip_past(&text, heading) && skip_past(&text, declaration) &&
 		     pm_take_prefix(&text, "\toffset:") && pm_take_decimal(&text, &offset) &&
