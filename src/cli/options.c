@@ -176,6 +176,12 @@ static bool take_arguments(struct parser *parser, int argc, char **argv)
 			parser->inputs = append(parser->inputs, argv[optind++]);
 			continue;
 		}
+		// A query may start with a comment.
+		if (strncmp(argv[optind], "--", 2) == 0 && strchr(argv[optind], '\n') &&
+		    !is_own(parser, argv[optind])) {
+			parser->inputs = append(parser->inputs, argv[optind++]);
+			continue;
+		}
 		int code = getopt_long(argc, argv, parser->letters, parser->longs, NULL);
 		if (code == -1)
 			break;

@@ -38,6 +38,7 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 			return pm_error_memory();
 		ledger->is_narrowed = pm_options_narrow(options);
 		ledger->hides_frames = options->hide;
+		ledger->has_one_input = reading->input_count == 1;
 	}
 	reading->profile->symbols = options->symbols;
 	reading->profile->layout = options->layout;
@@ -48,7 +49,7 @@ static struct pm_error *reading_init(struct pm_reading *reading)
 	reading->common->kernels.pool = reading->pool;
 	return pm_error_settle(
 		pm_finder_init(&reading->common->finder, reading->profile, options) ?: pm_given_ids_init(&reading->given_ids, &reading->profile->strings, options->build_ids)
-			?: pm_labeller_init(&reading->labeller, reading->profile, options));
+			?: pm_labeller_init(&reading->labeller, reading->profile, options, reading->input_count));
 }
 
 static void forget_rows(struct pm_reading *reading)
@@ -124,9 +125,6 @@ static struct pm_error *no_such_event(const struct pm_reading *reading, const ch
 static struct pm_error *read_inputs(struct pm_reading *reading, struct inputs *inputs)
 {
 	struct pm_input_list *list = &inputs->list;
-	reading->input_count = list->inputs.count;
-	if (reading->profile->ledger)
-		reading->profile->ledger->has_one_input = reading->input_count == 1;
 	PM_EACH(file, &list->list_files)
 		pm_push(&reading->profile->inputs, *file);
 	if (inputs->bytes)
@@ -177,7 +175,9 @@ static struct pm_error *read_once(struct inputs *inputs, const struct pm_read_op
 {
 	struct pm_common common = { 0 };
 	PM_CLEANUP(reading_deinit)
-	struct pm_reading reading = { .sink = inputs->sink, .common = &common };
+	struct pm_reading reading = { .sink = inputs->sink,
+				      .common = &common,
+				      .input_count = inputs->list.inputs.count };
 	inputs->must_start_again = false;
 	struct pm_error *err = pm_options_copy(&reading.options, sizeof reading.options, options);
 	if (err || (err = pm_error_settle(read_profile(&reading, inputs))) ||

@@ -91,7 +91,7 @@ static struct pm_error *add_thread_type(struct pm_labeller *labeller, const char
 }
 
 struct pm_error *pm_labeller_init(struct pm_labeller *labeller, struct pm_profile *profile,
-				  const struct pm_read_options *options)
+				  const struct pm_read_options *options, size_t input_count)
 {
 	*labeller = (struct pm_labeller){ .strings = &profile->strings };
 	struct pm_error *err = choose_labels(labeller, options->labels ?: "");
@@ -99,6 +99,9 @@ struct pm_error *pm_labeller_init(struct pm_labeller *labeller, struct pm_profil
 		err = add_thread_type(labeller, *pair);
 	labeller->drops_comm &= !wants(labeller, THREAD_COMM);
 	profile->has_time_label = wants(labeller, TIMESTAMP);
+	// A database has room for one description, so its samples say where they are from.
+	if (options->details && (input_count > 1 || wants(labeller, RECORDING)))
+		labeller->wanted |= 1U << HOST | 1U << RECORDING;
 	labeller->wanted_of_source = labeller->wanted & (1U << HOST | 1U << RECORDING);
 	labeller->wanted &= ~(1U << THREAD_COMM | 1U << TIMESTAMP | labeller->wanted_of_source);
 	labeller->wanted |= (uint32_t)wants(labeller, DATA_SOURCE) << SNOOP_STATUS;

@@ -30,7 +30,7 @@ struct pm_labeller {
 
 // Deinitialize it even after a failure.
 struct pm_error *pm_labeller_init(struct pm_labeller *labeller, struct pm_profile *profile,
-				  const struct pm_read_options *options);
+				  const struct pm_read_options *options, size_t input_count);
 void pm_labeller_deinit(struct pm_labeller *labeller);
 
 // Zeroes the facts that no wanted label shows, so that equal labels have equal facts.

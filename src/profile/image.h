@@ -83,6 +83,7 @@ enum {
 	PM_OF_TEXT = -1,
 	PM_OF_PPROF = -2,
 	PM_OF_OTHER_HOST = -3,
+	PM_OF_DATABASE = -4,
 };
 
 // Images with equal keys hold the same code. Members that do not matter to a kind are zero.
