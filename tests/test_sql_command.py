@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 
 import pytest
 from support import command
@@ -40,6 +41,33 @@ def test_json_keeps_types_and_mends_text(source):
     query = "SELECT -9223372036854775807, 0.5, NULL, '=\"', CAST(x'61ff0062' AS TEXT), 1e999"
     assert ask(source, query) == [(1 - 2**63, 0.5, None, '="', "a\ufffd\ufffdb", None)]
     assert ask(source, "SELECT * FROM samples WHERE 0") == []
+
+
+def test_json_has_no_key_twice(source):
+    text = source.run("sql", "SELECT 1 AS id, 2 AS x, 3 AS id", "--json").stdout
+    assert json.loads(text) == [{"id": 1, "x": 2, "id:3": 3}]
+
+
+def test_regexp_takes_the_patterns_of_focus(source):
+    query = r"SELECT function REGEXP '(?i)^\[A', 'b' REGEXP function, NULL REGEXP '' FROM samples"
+    assert ask(source, query) == [(1, 0, None), (0, 1, None)]
+    assert "REGEXP: missing closing" in source.error("sql", "SELECT 'a' REGEXP '('")
+
+
+def test_a_query_may_start_with_a_comment(source):
+    assert ask(source, "-- from a file\nSELECT 1;\n") == [(1,)]
+
+
+def test_intervals_need_wall(source):
+    assert "without --wall" in source.error("sql", "SELECT count(*) FROM Intervals")
+    assert ask(source, "WITH intervals AS (SELECT id FROM events) SELECT * FROM intervals") == [
+        (0,)
+    ]
+
+
+def test_labels_are_added_on_request(source):
+    query = "SELECT DISTINCT name, number FROM labels"
+    assert ask(source, query, "--labels", "pid") == [("pid", PID)]
 
 
 COUNTING = "WITH r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 50000) "

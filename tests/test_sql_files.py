@@ -218,12 +218,32 @@ def test_values_have_the_declared_types(database):
             assert {kind for (kind,) in found} <= {declared, "NULL"}, (table, column)
 
 
-def test_duckdb_gives_the_views_the_same_rows(stored, tmp_path):
+def for_duckdb(database, part):
     """Its sqlite extension is a download, so this does as that does: it takes over the tables and
     parses the views' text."""
+    dump = output_of(tool("sqlite3"), database.path, part)
+    return re.sub(r"PRAGMA .*|WITHOUT ROWID", "", dump).replace(" INTEGER", " BIGINT")
+
+
+def test_duckdb_keeps_the_frames_of_a_stack_in_order(database):
+    script = (
+        for_duckdb(database, ".schema")
+        + """
+        INSERT INTO pm_function (id, name) SELECT range, range FROM range(40);
+        INSERT INTO pm_line (location_id, inline_depth, function_id)
+            SELECT range // 2, range % 2, range FROM range(40);
+        INSERT INTO pm_callchain (id) FROM range(200);
+        INSERT INTO pm_frame (callchain_id, depth, location_id)
+            SELECT range // 20, range % 20, range % 20 FROM range(4000);
+        SELECT DISTINCT stack FROM callchains"""
+    )
+    printed = output_of(tool("duckdb"), "-bail", "-list", "-noheader", "-c", script)
+    assert printed.split() == [";".join(map(str, range(40)))]
+
+
+def test_duckdb_gives_the_views_the_same_rows(stored, tmp_path):
     database = convert(stored(busy()), tmp_path / "a.db", "--wall")
-    dump = output_of(tool("sqlite3"), database.path, ".dump")
-    script = re.sub(r"PRAGMA .*|WITHOUT ROWID", "", dump).replace(" INTEGER", " BIGINT")
+    script = for_duckdb(database, ".dump")
     for view in views_of(database):
         columns = "sample_id, event, name" if view == "tracepoint_fields" else "*"
         query = f"SELECT {columns} FROM {view}"

@@ -2,7 +2,6 @@
 #include "cli/options.h"
 #include "cli/text.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,6 +20,7 @@ struct sql_request {
 struct column {
 	size_t width;
 	bool has_text;
+	char *key; // in JSON, if not its name
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): row is declared here
@@ -28,7 +28,30 @@ struct column {
 	for (const struct pm_value *row; !((error) = pm_result_next(result, &row)) && row;)
 // NOLINTEND(bugprone-macro-parentheses)
 
-static struct pm_error *print_json(struct pm_result *result)
+// Readers of JSON keep only one value for a key, so a name that comes again gets its position.
+static bool choose_keys(const struct pm_result *result, struct column *columns)
+{
+	for (size_t i = 0; i < result->column_count; i++)
+		for (size_t j = 0; j < i && !columns[i].key; j++)
+			if (strcmp(result->columns[i], result->columns[j]) == 0 &&
+			    asprintf(&columns[i].key, "%s:%zu", result->columns[i], i + 1) < 0) {
+				columns[i].key = NULL;
+				return false;
+			}
+	return true;
+}
+
+static void put_json_value(struct json *json, const char *key, const struct pm_value *value)
+{
+	if (value->type == PM_VALUE_INTEGER)
+		json_number(json, key, value->integer);
+	else if (value->type == PM_VALUE_REAL)
+		json_real(json, key, value->real);
+	else
+		json_text(json, key, value->type ? value->text : NULL);
+}
+
+static struct pm_error *print_json(struct pm_result *result, const struct column *columns)
 {
 	struct json json = { 0 };
 	struct pm_error *error;
@@ -37,13 +60,7 @@ static struct pm_error *print_json(struct pm_result *result)
 	EACH_ROW(row, result, error) {
 		json_open(&json, NULL, '{');
 		for (size_t i = 0; i < result->column_count; i++)
-			if (row[i].type == PM_VALUE_INTEGER)
-				json_number(&json, result->columns[i], row[i].integer);
-			else if (row[i].type == PM_VALUE_REAL)
-				json_real(&json, result->columns[i], row[i].real);
-			else
-				json_text(&json, result->columns[i],
-					  row[i].type ? row[i].text : NULL);
+			put_json_value(&json, columns[i].key ?: result->columns[i], &row[i]);
 		json_close(&json, '}');
 	}
 	json_close(&json, ']');
@@ -161,15 +178,17 @@ static struct pm_error *run_query(const struct request *request,
 static enum exit_status print_result(const struct sql_request *own, struct pm_result *result)
 {
 	struct column *columns = calloc(result->column_count, sizeof *columns);
-	if (!columns) {
+	enum exit_status status = FAILED;
+	if (columns && choose_keys(result, columns))
+		status = report_error(own->request.json ? print_json(result, columns)
+				      : own->csv	? print_csv(result)
+							: print_table(result, columns));
+	else
 		perror("perfmill");
-		return FAILED;
-	}
-	struct pm_error *error = own->request.json ? print_json(result)
-				 : own->csv	   ? print_csv(result)
-						   : print_table(result, columns);
+	for (size_t i = 0; columns && i < result->column_count; i++)
+		free(columns[i].key);
 	free(columns);
-	return report_error(error);
+	return status;
 }
 
 static enum exit_status sql(struct request *request)
@@ -201,13 +220,15 @@ static void print_tables(void)
 {
 	puts("\nViews:\n"
 	     "  samples            id, time, trace_time, unix_time, pid, tid, comm, cpu, event, period,\n"
-	     "                     samples, state, function, object, file, line, callchain_id, fields\n"
+	     "                     samples, state, function, object, file, line, callchain_id, fields,\n"
+	     "                     host, recording\n"
 	     "  functions          event, function, object, self, total, self_samples, total_samples\n"
 	     "  frames             callchain_id, depth, inline_depth, ip, function, object, file, line\n"
 	     "  callchains         id, pid, frames, stack\n"
 	     "  tracepoint_fields  sample_id, event, name, value\n"
 	     "  intervals          id, time, duration, pid, tid, comm, cpu, state, woken_by,\n"
-	     "                     woken_by_tid, function, object, file, line, callchain_id (--wall)\n"
+	     "                     woken_by_tid, function, object, file, line, callchain_id, host,\n"
+	     "                     recording (--wall)\n"
 	     "  labels             sample_id, name, text, number, unit\n"
 	     "  events             id, name, unit, call_graph\n"
 	     "  objects            path, build_id, kind, status\n"
@@ -233,7 +254,9 @@ const struct command sql_command = {
 	.request_size = sizeof(struct sql_request),
 	.options = READING_OPTIONS(
 		{ "csv", 0, FLAG, offsetof(struct sql_request, csv), NULL, "print CSV" },
-		{ "json", 0, FLAG, IN_REQUEST(json), NULL, "print JSON: an object for each row" }),
+		{ "json", 0, FLAG, IN_REQUEST(json), NULL, "print JSON: an object for each row" },
+		{ "labels", 0, TEXT, IN_REQUEST(read.labels), "NAME,...",
+		  "more for the view labels, such as cgroup" }),
 	.has_no_default_input = true,
 	.print_more_help = print_tables,
 	.examples =

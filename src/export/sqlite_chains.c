@@ -67,6 +67,15 @@ void pm_chains_deinit(struct pm_chains *chains)
 	pm_strings_deinit(&chains->kept_frames);
 }
 
+// Where several inputs have one location, it keeps the image of only one of them.
+static bool lies_in(const struct pm_chains *chains, const struct pm_plain_stack *frame,
+		    const struct pm_address_run *run)
+{
+	const struct pm_image_entry *images = chains->writer->profile->images.at;
+	return run->image == frame->image ||
+	       images[run->image].image->object.path == images[frame->image].image->object.path;
+}
+
 // For a frame that no sample gave an address: one from stitching, or from an input without maps.
 static uint64_t usual_address(const struct pm_chains *chains, const struct pm_plain_stack *frame,
 			      int32_t pid)
@@ -75,7 +84,7 @@ static uint64_t usual_address(const struct pm_chains *chains, const struct pm_pl
 	if (!pm_image_is_code(image))
 		return image->id == PM_UNKNOWN_IMAGE ? frame->offset : 0;
 	PM_EACH(run, &chains->runs)
-		if (run->image == image->id)
+		if (lies_in(chains, frame, run))
 			return frame->offset + run->shift;
 	return image->pid == -1 || image->pid == pid || pm_image_in_kernel(image)
 		       ? frame->offset + image->bias
@@ -92,7 +101,7 @@ static void find_frames(struct pm_chains *chains, uint32_t stack, struct pm_chai
 	for (const struct pm_plain_stack *frame = &chains->stacks[stack]; frame->id;
 	     frame = &chains->stacks[frame->callers], taken++) {
 		for (; run < runs->count &&
-		       (taken == runs->at[run].count || runs->at[run].image != frame->image);
+		       (taken == runs->at[run].count || !lies_in(chains, frame, &runs->at[run]));
 		     run++)
 			taken = 0;
 		uint64_t ip = run < runs->count ? frame->offset + runs->at[run].shift

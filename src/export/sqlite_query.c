@@ -2,6 +2,7 @@
 #include "base/input.h"
 #include "export/sqlite.h"
 #include "profile/selection.h"
+#include "sql/regexp.h"
 #include "sql/result.h"
 
 #include <errno.h>
@@ -34,6 +35,8 @@ static struct pm_error *prepare(sqlite3 *database, const char *name, const char 
 {
 	PM_AUTO_STATEMENT second = NULL;
 	const char *rest;
+	if (pm_add_regexp(database))
+		return pm_error_memory();
 	if (sqlite3_prepare_v2(database, query, -1, statement, &rest))
 		return query_error(database, name, PM_ERROR_NOT_FOUND);
 	if (*statement && (sqlite3_prepare_v2(database, rest, -1, &second, NULL) || second))
@@ -72,16 +75,43 @@ static struct pm_error *find_tables(const char *query, uint32_t *tables)
 	return NULL;
 }
 
+static int watch_for_intervals(void *reads_them, int action, const char *table, const char *column,
+			       const char *schema, const char *view)
+{
+	(void)table, (void)schema;
+	if (action == SQLITE_READ && view && strcasecmp(view, "intervals") == 0 &&
+	    strcmp(column, "is_wall") == 0)
+		*(bool *)reads_them = true;
+	return SQLITE_OK;
+}
+
+// No rows would say that no thread ever waited.
+static struct pm_error *check_intervals(sqlite3 *database)
+{
+	PM_AUTO_STATEMENT statement = NULL;
+	sqlite3_prepare_v2(database, "SELECT 1 FROM pm_recording WHERE NOT is_wall", -1, &statement,
+			   NULL);
+	if (sqlite3_step(statement) != SQLITE_ROW)
+		return NULL;
+	return pm_error_new(
+		PM_ERROR_NOT_FOUND,
+		"the query: there are no intervals without --wall; add it here for a recording, or when you convert to a database");
+}
+
 static struct pm_error *query_file(const char *name, int fd, const char *query,
 				   struct pm_result **out)
 {
+	bool reads_intervals = false;
 	PM_AUTO_DATABASE database = NULL;
 	PM_AUTO_STATEMENT statement = NULL;
 	struct pm_error *err;
 	int code;
 	if ((err = pm_database_open(name, fd, &database)) ||
-	    (err = pm_database_add_views(database, name)) ||
-	    (err = prepare(database, name, query, &statement)) ||
+	    (err = pm_database_add_views(database, name)))
+		return err;
+	sqlite3_set_authorizer(database, watch_for_intervals, &reads_intervals);
+	if ((err = prepare(database, name, query, &statement)) ||
+	    (reads_intervals && (err = check_intervals(database))) ||
 	    (err = pm_result_collect(statement, &code, out)))
 		return err;
 	return code == SQLITE_DONE ? NULL : query_error(database, name, PM_ERROR_NOT_FOUND);

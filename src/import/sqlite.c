@@ -78,6 +78,7 @@ static void read_description(struct import *import)
 			.lost = pm_column(&row, 10),
 			.throttled = pm_column(&row, 11),
 		};
+		reading->source->hostname = import->summary.hostname;
 		import->has_times = !pm_column_is_null(&row, 12);
 		import->default_event = pm_column(&row, 13);
 		profile->from_other_recorder |= pm_column(&row, 14) != 0;
@@ -173,6 +174,9 @@ static const char *complete_labels(struct pm_reading *reading, struct pm_thread 
 static void read_threads(struct import *import)
 {
 	struct pm_sqlite_reader *reader = &import->reader;
+	// The description is then that of only one of its recordings.
+	PM_EACH_ROW(row, reader, "SELECT 1 FROM pm_label WHERE name = 'recording' LIMIT 1")
+		reader->reading->source->hostname = pm_empty;
 	PM_AUTO_FREE struct labels labels = { 0 };
 	PM_CLEANUP(pm_sqlite_end)
 	struct pm_sqlite_row label =
@@ -313,9 +317,8 @@ struct pm_error *pm_sqlite_read(struct pm_reading *reading, struct pm_input *inp
 	read_description(&import);
 	read_events(&import);
 	read_threads(&import);
-	reader->error =
-		reader->error
-			?: pm_reading_check_fields(reading, import.has_times, import.has_cpus);
+	if (!reader->error && import.threads.count) // without samples, none lacks a field
+		reader->error = pm_reading_check_fields(reading, import.has_times, import.has_cpus);
 	pm_sqlite_read_code(reader);
 	if (reading->profile->ledger)
 		pm_sqlite_read_ledger(reader);

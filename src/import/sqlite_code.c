@@ -3,12 +3,19 @@
 
 struct object {
 	struct pm_image *image;
+	uint64_t shift;	   // from its offsets to the image's
 	bool is_looked_up; // its binary is to name the locations that have no name
+};
+
+struct namesakes {
+	struct pm_image_key key;
+	uint64_t count;
 };
 
 struct code {
 	struct pm_sqlite_reader *reader;
 	PM_VECTOR(struct object) objects;
+	PM_TABLE(struct namesakes) namesakes;
 	PM_VECTOR(const char *) sources;
 	PM_VECTOR(struct pm_line) functions;
 };
@@ -21,7 +28,35 @@ static enum pm_object_status status_in(const struct pm_sqlite_row *row, int colu
 	return pm_column_word(row, column, words);
 }
 
-static struct object object_in(const struct pm_sqlite_row *row)
+// Locations bring their names along, so all databases can share an image. Objects stay apart if one
+// database has them so, or if their status differs. A ledger also needs an offset to mean one
+// symbol.
+static struct pm_image *image_for(struct code *code, struct pm_image_key key,
+				  enum pm_object_status status)
+{
+	const struct pm_reading *reading = code->reader->reading;
+	key.pid = PM_OF_DATABASE;
+	if (reading->profile->ledger && !(key.build_id.size && key.kind <= PM_IMAGE_VDSO))
+		key.source = reading->source;
+	struct namesakes *namesakes = pm_table_get(&code->namesakes, key);
+	if (!namesakes)
+		return NULL;
+	key.born = namesakes->count++ << 32 | status;
+	return pm_profile_image(reading->profile, &key, reading->source, -1);
+}
+
+// Each boot puts the kernel elsewhere. Returns the shift to where the first had it.
+static uint64_t note_offsets(struct pm_image *image, uint64_t first, uint64_t end, uint64_t bias)
+{
+	bool has_moved = image->key.kind == PM_IMAGE_KERNEL && image->key.build_id.size &&
+			 image->first_offset && first;
+	uint64_t shift = has_moved ? image->first_offset - first : 0;
+	if (end)
+		pm_image_note_mapping(image, first + bias, end + bias, first + shift);
+	return shift;
+}
+
+static struct object object_in(struct code *code, const struct pm_sqlite_row *row)
 {
 	struct pm_reading *reading = row->reader->reading;
 	struct pm_profile *profile = reading->profile;
@@ -29,28 +64,31 @@ static struct object object_in(const struct pm_sqlite_row *row)
 				    .kind = (uint16_t)pm_column_word(row, 2, pm_kind_words) };
 	for (size_t id = 0; id < PM_FIRST_REAL_IMAGE; id++)
 		if (profile->images.at[id].key.kind == key.kind)
-			return (struct object){ profile->images.at[id].image, false };
+			return (struct object){ .image = profile->images.at[id].image };
 	const char *build_id = pm_column_text(row, 3);
 	pm_build_id_parse((struct pm_text){ build_id, pm_string_length(build_id) }, &key.build_id);
-	// Whatever told the recording's images apart, their ids now do.
-	key.source = reading->source;
-	key.born = pm_column(row, 0);
-	struct pm_image *image = pm_profile_image(profile, &key, reading->source, -1);
+	if (key.kind == PM_IMAGE_MODULE || key.kind == PM_IMAGE_KSYMBOL)
+		key.anchor = pm_column(row, 8);
+	enum pm_object_status status = status_in(row, 5);
+	struct pm_image *image = image_for(code, key, status);
 	if (!image)
 		return (struct object){ 0 };
-	image->object.build_id = build_id;
-	image->object.file = pm_column_text(row, 4);
-	image->object.status = status_in(row, 5);
-	image->is_program = pm_column(row, 6);
-	image->symbolized = pm_column(row, 7);
-	image->first_offset = pm_column(row, 8);
-	image->end_offset = pm_column(row, 9);
-	image->bias = pm_column(row, 10);
-	// A database says the same on any machine, unless the user points to binaries.
-	bool has_places = pm_options_name_places(&reading->options);
-	return (struct object){ image, has_places && key.kind == PM_IMAGE_FILE &&
-					       key.build_id.size &&
-					       image->object.status >= PM_OBJECT_NO_SYMBOLS };
+	if (image->source == reading->source) {
+		image->object.build_id = build_id;
+		image->object.file = pm_column_text(row, 4);
+		image->object.status = status;
+	}
+	image->is_program |= pm_column(row, 6) != 0;
+	image->symbolized |= pm_column(row, 7) != 0;
+	return (struct object){
+		.image = image,
+		.shift = note_offsets(image, pm_column(row, 8), pm_column(row, 9),
+				      pm_column(row, 10)),
+		// A database says the same on any machine, unless the user points to binaries.
+		.is_looked_up = pm_options_name_places(&reading->options) &&
+				key.kind == PM_IMAGE_FILE && key.build_id.size &&
+				status >= PM_OBJECT_NO_SYMBOLS,
+	};
 }
 
 static void read_functions(struct code *code)
@@ -122,7 +160,8 @@ static void read_locations(struct code *code)
 		const struct object *object = PM_REFERRED(&row, 1, &code->objects);
 		if (!object || !take_lines(code, &row, &line, &lines))
 			return;
-		struct pm_site_key site = { pm_column(&row, 2), object->image->id, 0 };
+		struct pm_site_key site = { pm_column(&row, 2) + object->shift, object->image->id,
+					    0 };
 		if (site.image == PM_TRUNCATED_IMAGE)
 			site.offset = stop_offset_in(code, &row, site.offset);
 		else if (pm_image_is_code(object->image)
@@ -163,11 +202,12 @@ void pm_sqlite_read_code(struct pm_sqlite_reader *reader)
 		    "SELECT id, path, kind, build_id, file, status, is_program, "
 		    "is_symbolized, first_offset, end_offset, bias FROM "
 		    "pm_object ORDER BY id")
-		PM_KEEP(&row, &code.objects, object_in(&row));
+		PM_KEEP(&row, &code.objects, object_in(&code, &row));
 	read_functions(&code);
 	read_locations(&code);
 	read_stacks(reader);
 	free(code.objects.at);
+	pm_table_deinit(&code.namesakes);
 	free(code.sources.at);
 	free(code.functions.at);
 }

@@ -73,6 +73,10 @@ const struct pm_definition pm_tables[PM_TABLE_COUNT] = {
 #define OBJECT(row) "(SELECT path FROM pm_object WHERE id = " OF_LOCATION("object_id", row) \
 	" AND kind NOT IN ('unknown', 'truncated', 'hidden', 'state'))"
 #define THREAD_COLUMNS OF_THREAD("pid") " AS pid, s.tid, " OF_THREAD("comm") " AS comm, s.cpu"
+#define ORIGIN_COLUMNS \
+	"CAST(coalesce(" LABEL("text", "host") ",\n    CASE WHEN " LABEL("text", "recording") \
+	" IS NULL\n    THEN (SELECT hostname FROM pm_recording) END) AS TEXT) AS host,\n  " \
+	LABEL("text", "recording") " AS recording"
 #define LEAF_COLUMNS \
 	GET("name", "pm_function", OF_LOCATION("function_id", "s")) " AS function,\n  " \
 	OBJECT("s") " AS object,\n  " \
@@ -120,7 +124,7 @@ const struct pm_definition pm_views[] = {
 	  THREAD_COLUMNS ",\n  "
 	  GET("name", "pm_event", "s.event_id") " AS event, s.period, s.samples, s.state,\n  "
 	  LEAF_COLUMNS ",\n  s.callchain_id, "
-	  GET("fields", "pm_fields", "s.fields_id") " AS fields\n"
+	  GET("fields", "pm_fields", "s.fields_id") " AS fields,\n  " ORIGIN_COLUMNS "\n"
 	  "FROM pm_sample AS s" },
 	{ "functions",
 	  "SELECT " GET("name", "pm_event", "event_id") " AS event,\n"
@@ -132,10 +136,12 @@ const struct pm_definition pm_views[] = {
 	  OBJECT("f") " AS object,\n  "
 	  GET("path", "pm_source", GET("source_id", "pm_function", "l.function_id")) " AS file, l.line\n"
 	  "FROM pm_frame AS f JOIN pm_line AS l ON l.location_id = f.location_id" },
+	// Only a window fixes the order in both: DuckDB drops that of a subquery.
 	{ "callchains",
-	  "SELECT c.id, c.pid, c.frames, CAST((SELECT group_concat(function, ';') FROM (\n"
-	  "  SELECT function FROM frames WHERE callchain_id = c.id ORDER BY depth, inline_depth\n"
-	  ") AS ordered) AS TEXT) AS stack\n"
+	  "SELECT c.id, c.pid, c.frames, CAST((\n"
+	  "  SELECT group_concat(function, ';') OVER (ORDER BY depth, inline_depth\n"
+	  "    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)\n"
+	  "  FROM frames WHERE callchain_id = c.id LIMIT 1) AS TEXT) AS stack\n"
 	  "FROM pm_callchain AS c" },
 	{ "tracepoint_fields",
 	  "SELECT s.id AS sample_id, " GET("name", "pm_event", "s.event_id") " AS event,\n"
@@ -148,7 +154,7 @@ const struct pm_definition pm_views[] = {
 	  "SELECT s.id, s.time, s.period AS duration, " THREAD_COLUMNS ", s.state,\n  "
 	  LABEL("text", "woken_by") " AS woken_by,\n  "
 	  LABEL("number", "woken_by_tid") " AS woken_by_tid,\n  "
-	  LEAF_COLUMNS ", s.callchain_id\n"
+	  LEAF_COLUMNS ", s.callchain_id,\n  " ORIGIN_COLUMNS "\n"
 	  "FROM pm_sample AS s WHERE (SELECT is_wall FROM pm_recording) = 1" },
 	{ 0 },
 };

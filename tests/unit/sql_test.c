@@ -78,6 +78,10 @@ TEST(rows_pass_over_the_page_that_holds_the_locks)
 			assert_int_equal(sqlite3_column_int64(statement, 1), -i);
 		}
 		assert_int_equal(sqlite3_step(statement), SQLITE_DONE);
+		PM_AUTO_STATEMENT check = NULL;
+		sqlite3_prepare_v2(database, "PRAGMA integrity_check(pm_label)", -1, &check, NULL);
+		assert_int_equal(sqlite3_step(check), SQLITE_ROW);
+		assert_string_equal(sqlite3_column_text(check, 0), "ok");
 		uint64_t first = 1;
 		assert_int_equal(pm_read_fully(fd, &first, sizeof first, LOCK_OFFSET),
 				 sizeof first);
