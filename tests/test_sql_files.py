@@ -108,6 +108,13 @@ def test_a_database_of_a_database_loses_nothing(stored, tmp_path, options):
         assert select(second, f"SELECT * FROM {view}") == select(first, f"SELECT * FROM {view}")
 
 
+def test_a_database_of_a_database_keeps_hiperfs_tables(tmp_path):
+    first = convert(Input(corpus("hiperf") / "dwarf.compress.data"), tmp_path / "a.db")
+    second = convert(first, tmp_path / "b.db")
+    for view in "perf_sample", "perf_callchain", "perf_files", "perf_thread", "perf_report":
+        assert select(second, f"SELECT * FROM {view}") == select(first, f"SELECT * FROM {view}")
+
+
 def test_databases_merge_with_each_other_and_with_recordings(stored, database):
     source = stored(busy())
     tripled = {stack: 3 * count for stack, count in source.folded().items()}
@@ -222,19 +229,22 @@ def for_duckdb(database, part):
     """Its sqlite extension is a download, so this does as that does: it takes over the tables and
     parses the views' text."""
     dump = output_of(tool("sqlite3"), database.path, part)
-    return re.sub(r"PRAGMA .*|WITHOUT ROWID", "", dump).replace(" INTEGER", " BIGINT")
+    return re.sub(r"PRAGMA .*|, PRIMARY KEY \(.*?\)|WITHOUT ROWID", "", dump).replace(
+        " INTEGER", " BIGINT"
+    )
 
 
 def test_duckdb_keeps_the_frames_of_a_stack_in_order(database):
+    """It takes more than one of its row groups to upset that."""
     script = (
         for_duckdb(database, ".schema")
         + """
         INSERT INTO pm_function (id, name) SELECT range, range FROM range(40);
         INSERT INTO pm_line (location_id, inline_depth, function_id)
             SELECT range // 2, range % 2, range FROM range(40);
-        INSERT INTO pm_callchain (id) FROM range(200);
+        INSERT INTO pm_callchain (id) FROM range(7000);
         INSERT INTO pm_frame (callchain_id, depth, location_id)
-            SELECT range // 20, range % 20, range % 20 FROM range(4000);
+            SELECT range // 20, range % 20, range % 20 FROM range(140000);
         SELECT DISTINCT stack FROM callchains"""
     )
     printed = output_of(tool("duckdb"), "-bail", "-list", "-noheader", "-c", script)

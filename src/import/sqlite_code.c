@@ -145,6 +145,21 @@ static uint64_t stop_offset_in(struct code *code, const struct pm_sqlite_row *ro
 			      code->objects.at[blamed].image->id);
 }
 
+// Without a symbol, vaddr_offset is the location's own address in a listed file.
+static void keep_symbol(struct pm_ledger *ledger, const struct pm_sqlite_row *row,
+			struct pm_image *image, uint64_t offset)
+{
+	uint64_t start = pm_column(row, 4), into = pm_column(row, 5);
+	if (!start && into)
+		image->embedded.shift = into - offset;
+	struct pm_given_symbol *symbol =
+		start ? pm_table_get(&ledger->given_symbols,
+				     (struct pm_ledger_place){ image->id, offset })
+		      : NULL;
+	if (symbol)
+		*symbol = (struct pm_given_symbol){ symbol->key, start, (int32_t)into };
+}
+
 static void read_locations(struct code *code)
 {
 	struct pm_sqlite_reader *reader = code->reader;
@@ -169,14 +184,8 @@ static void read_locations(struct code *code)
 				 : pm_column(&row, 3) != 0)
 			site.names = pm_profile_names(profile, lines.at, lines.count);
 		PM_KEEP(&row, &reader->locations, site);
-		struct pm_given_symbol *symbol =
-			profile->ledger && pm_column(&row, 4)
-				? pm_table_get(&profile->ledger->given_symbols,
-					       (struct pm_ledger_place){ site.image, site.offset })
-				: NULL;
-		if (symbol)
-			*symbol = (struct pm_given_symbol){ symbol->key, pm_column(&row, 4),
-							    (int32_t)pm_column(&row, 5) };
+		if (profile->ledger)
+			keep_symbol(profile->ledger, &row, object->image, site.offset);
 	}
 }
 
