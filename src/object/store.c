@@ -123,10 +123,8 @@ static void put(struct pm_finder *finder, char *path, struct pm_text content, co
 	pthread_mutex_lock(&finder->profile->lock);
 	finder->profile->summary.archived_files++;
 	finder->profile->summary.archived_bytes += content.length;
-	if (!finder->archive_error)
-		finder->archive_error = PM_TAKE(err);
 	pthread_mutex_unlock(&finder->profile->lock);
-	pm_error_destroy(err);
+	pm_finder_fail(finder, err);
 }
 
 static void put_elf(struct pm_finder *finder, char *path, const struct pm_elf *elf)
@@ -255,7 +253,7 @@ static void copy_lines(struct pm_text text, const char *module, bool moves, stru
 }
 
 void pm_store_kallsyms(struct pm_finder *finder, const struct pm_image *image, const char *path,
-		       const char *module)
+		       const char *module, bool is_public)
 {
 	if (!finder->archive || image->source->kallsyms)
 		return;
@@ -275,5 +273,5 @@ void pm_store_kallsyms(struct pm_finder *finder, const struct pm_image *image, c
 	stat(original, &status);
 	if (!pm_out_of_memory)
 		put(finder, PM_TAKE(target), (struct pm_text){ (char *)copy.at, copy.count },
-		    original, &status);
+		    is_shared && is_public ? NULL : original, &status);
 }
