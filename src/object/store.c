@@ -245,8 +245,8 @@ static void copy_lines(struct pm_text text, const char *module, bool moves, stru
 		if (moves)
 			address += (start > UINT32_MAX ? KERNEL_START_64 : KERNEL_START_32) - start;
 		char digits[24];
-		pm_append(copy, digits,
-			  (size_t)snprintf(digits, sizeof digits, "%" PRIx64 " ", address));
+		snprintf(digits, sizeof digits, "%" PRIx64 " ", address);
+		pm_append_text(copy, digits);
 		pm_append(copy, line.at, line.length);
 		pm_append_text(copy, "\n");
 	}
