@@ -125,7 +125,7 @@ static void print_formats(void)
 const struct command convert_command = {
 	.name = "convert",
 	.arguments = "[INPUT...] [-o OUT] [-f FORMAT] [OPTION...]",
-	.purpose = "write recordings as a pprof or Firefox profile, or as text",
+	.purpose = "write recordings as a flame graph, a pprof profile, a database or text",
 	.request_size = sizeof(struct conversion),
 	.options = GROUPS(&(const struct option_group){ "Options", output_options }, &page_options,
 			  &general_options,

@@ -67,20 +67,10 @@ static struct object object_in(struct code *code, const struct pm_sqlite_row *ro
 			return (struct object){ .image = profile->images.at[id].image };
 	const char *build_id = pm_column_text(row, 3);
 	pm_build_id_parse((struct pm_text){ build_id, pm_string_length(build_id) }, &key.build_id);
-<<<<<<< HEAD
-	if (key.build_id.size && reading->input_count > 1 && !profile->ledger) {
-		key.pid = PM_OF_DATABASE;
-	} else { // whatever told the recording's images apart, their ids now do
-		key.source = reading->source;
-		key.born = pm_column(row, 0);
-	}
-	struct pm_image *image = pm_profile_image(profile, &key, reading->source, -1);
-=======
 	if (key.kind == PM_IMAGE_MODULE || key.kind == PM_IMAGE_KSYMBOL)
 		key.anchor = pm_column(row, 8);
 	enum pm_object_status status = status_in(row, 5);
 	struct pm_image *image = image_for(code, key, status);
->>>>>>> 26a8a36f2b749ba143753a63e88b93a218037a7e
 	if (!image)
 		return (struct object){ 0 };
 	if (image->source == reading->source) {

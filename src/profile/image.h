@@ -83,11 +83,7 @@ enum {
 	PM_OF_TEXT = -1,
 	PM_OF_PPROF = -2,
 	PM_OF_OTHER_HOST = -3,
-<<<<<<< HEAD
-	PM_OF_DATABASE = -4, // and by build id
-=======
 	PM_OF_DATABASE = -4,
->>>>>>> 26a8a36f2b749ba143753a63e88b93a218037a7e
 };
 
 // Images with equal keys hold the same code. Members that do not matter to a kind are zero.
