@@ -1,4 +1,4 @@
-// The library leaves signals to the program. Two of them are failures like any other.
+// What the library leaves to the program: two signals, and standard streams that are closed.
 #include "cli/cli.h"
 
 #include <fcntl.h>
@@ -57,8 +57,17 @@ static void let_write_fail(__attribute__((unused)) int number)
 {
 }
 
+// The next file to be opened would take the stream's place, and get what is meant for it.
+static void plug_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/", O_PATH | O_CLOEXEC); // which can be neither read nor written
+}
+
 void turn_faults_into_failures(void)
 {
+	plug_closed_streams();
 	sigaction(SIGBUS,
 		  &(struct sigaction){ .sa_sigaction = report_lost_page, .sa_flags = SA_SIGINFO },
 		  NULL);

@@ -71,6 +71,19 @@ def test_a_binary_that_is_rewritten_is_an_error(folder, meddling, command, chang
     assert not (folder / "new").exists()
 
 
+def test_one_that_a_worker_reads_too(tmp_path, meddling):
+    library = live.build("one_function.c", tmp_path / "0.so", "-shared", "-DNAME=f")
+    recording, content = app(), library.read_bytes()
+    for number in range(1, 9):
+        (tmp_path / f"{number}.so").write_bytes(content)
+        path, start = str(tmp_path / f"{number}.so"), number << 20
+        recording.mmap(PID, start, 0x10000, path, build_id=bytes.fromhex(live.build_id_of(library)))
+        recording.sample(PID, [start + live.address_of(library, "f")])
+    recording.write(tmp_path / "input")
+    environment = meddling("map", "*/5.so", "truncate -s 0 *.so")
+    assert_fails(run(FOLD, tmp_path, env=environment), f".so: {CHANGED}")
+
+
 def test_a_binary_that_is_replaced_is_read_as_it_was(folder, meddling):
     expected = run(PRINTERS["folded"], folder)
     environment = meddling("map", "*/puzzles", "echo >other; mv other puzzles")

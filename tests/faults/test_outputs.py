@@ -68,6 +68,11 @@ def test_a_closed_pipe_ends_it_in_silence(folder, command):
         assert run(command, folder, stdout=pipe) == (-signal.SIGPIPE, None, [])
 
 
+@pytest.mark.parametrize("name", ["top", "sqlite", "slice"])
+def test_a_closed_standard_output(folder, name):
+    assert_fails(run(PRINTERS[name], folder, prepare=lambda: os.close(1)), "standard output")
+
+
 def test_pipes_that_do_not_block_are_waited_for(folder):
     text = b"".join(b"app;f%06d 1\n" % number for number in range(30000))
 
