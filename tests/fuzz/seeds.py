@@ -60,7 +60,7 @@ def scene(*events, **options):
     recording.mmap(PID, 0x60000, 0x1000, f"/opt/jit-{PID}.dump")
     recording.add_build_id("/opt/a", b"12345678")
     recording.ksymbol(MODULE + 0x2000, 64, "bpf_prog")
-    recording.fork(8, PID)
+    recording.fork(PID, 8)
     recording.finish_round()
     recording.lost(3)
     return recording
@@ -118,6 +118,13 @@ def recordings():
     for misc in 0x2000, 0:  # out, and in again
         switched.kernel_record(Kind.SWITCH, b"", misc=misc, pid=PID)
     yield switched.as_file()
+    for arch, registers, size in ("x86_64", 0x1C0, 12 * 1024), ("aarch64", 0xF << 29, 32):
+        fields = USUAL_FIELDS | Field.REGS_USER | Field.STACK_USER
+        dumped = scene(Event(fields=fields, user_registers=registers, stack_dump_size=size))
+        dumped.set_machine("nowhere.invalid", "0", arch)
+        values = [0x7010, B, 0x7000, A] if arch == "aarch64" else [0x7010, 0x7000, A]
+        dumped.sample(PID, registers=values, stack=bytes(size))
+        yield dumped.as_file()
 
 
 def dialects():

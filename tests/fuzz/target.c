@@ -66,6 +66,16 @@ static void use(const struct pm_profile *profile)
 	}
 }
 
+static void read_and_use(const char *const *input, const struct pm_read_options *options)
+{
+	struct pm_profile *profile;
+	struct pm_error *error = pm_profile_read(input, 1, options, &profile);
+	if (!error)
+		use(profile);
+	pm_error_destroy(error);
+	pm_profile_destroy(profile);
+}
+
 // Returns the slicer if it has made a slice.
 static struct pm_slicer *slice(const void *data, size_t size, struct pm_slice_options options,
 			       struct pm_slice_piece *first)
@@ -126,9 +136,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.buildid_dir = ".",
 		.kallsyms = "kallsyms",
 		.stitch = size % 2,
-		.wall = size % 13 == 0,
 		.keep_going = true,
-		.details = size % 11 < 6,
+		.details = size % 11 < 6 || size % 4096 == 0, // as a database's size is
 		.layout = size % 7 == 1	  ? PM_BY_PROCESS
 			  : size % 7 == 2 ? PM_AS_CONVERTER
 					  : PM_BY_OBJECT,
@@ -136,11 +145,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.data_addresses = size % 5 == 0,
 		.lost_frames = size % 5 == 1,
 	};
-	struct pm_profile *profile;
-	struct pm_error *error = pm_profile_read(recording, 1, &options, &profile);
-	if (!error)
-		use(profile);
-	pm_error_destroy(error);
-	pm_profile_destroy(profile);
+	read_and_use(recording, &options);
+	options.wall = true;
+	read_and_use(recording, &options);
 	return 0;
 }
