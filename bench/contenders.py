@@ -86,7 +86,9 @@ def _convert(symbols: str) -> Contender:
 
 NAMES = _convert("names")
 FULL = _convert("full")
-LIBRARY = Contender("library", lambda recording: [BUILD / "examples/example-top", recording], _count_library)
+LIBRARY = Contender(
+    "library", lambda recording: [BUILD / "examples/example-top", recording], _count_library
+)
 SAMPLY = Contender(
     "samply",
     lambda data: ["samply", "import", data, "-s", "--unstable-presymbolicate", "-o", "out.json"],

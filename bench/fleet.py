@@ -36,10 +36,11 @@ def record(recordings: Path, count: int) -> list[Path]:
         if (folder / f"{number}.data").exists():
             continue
         sampling, command = SAMPLING[number % len(SAMPLING)], COMMANDS[number % len(COMMANDS)]
+        perf = f"perf record -q -N --no-bpf-event -e cpu-clock -F 1999 {sampling}"
         if "-o -" in sampling:
-            script = f'perf record -q -N --no-bpf-event -e cpu-clock -F 1999 {sampling} -- sh -c "{command} >/dev/null" >partial'
+            script = f'{perf} -- sh -c "{command} >/dev/null" >partial'
         else:
-            script = f"perf record -q -N --no-bpf-event -e cpu-clock -F 1999 {sampling} -o partial -- {command} >/dev/null"
+            script = f"{perf} -o partial -- {command} >/dev/null"
         subprocess.run(script, shell=True, cwd=recordings, check=True)
         (recordings / "partial").rename(folder / f"{number}.data")
     return [folder / f"{number}.data" for number in range(count)]

@@ -6,7 +6,7 @@ from support.browser import run_in_browser
 from support.command import perfmill
 from support.pprof import ValueType
 from support.scenes import app
-from test_wall import MS, Scheduler
+from support.scheduler import MS, Scheduler
 
 pytestmark = pytest.mark.browser
 

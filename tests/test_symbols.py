@@ -122,3 +122,13 @@ def test_cpp_and_rust_manglings(stored, tmp_path, symbol, name):
     source = stored(sample_in(library, symbol, build_id=bytes.fromhex(live.build_id_of(library))))
     assert source.folded() == source.folded("--symbols", "names") == {f"app;{name}": 1}
     assert [function.system_name for function in source.pprof().functions] == [symbol]
+
+
+def test_debug_info_in_a_dwarf_5_supplement(tmp_path):
+    binary = live.build("call_tree.c", tmp_path / "app")
+    source = live.record(tmp_path / "perf.data", live.DWARF, binary, 20)
+    expected, sibling = source.folded(), shutil.copy(binary, tmp_path / "sibling")
+    output_of(tool("dwz"), "--dwarf-5", "--multifile", tmp_path / "common", binary, sibling)
+    assert source.folded() == expected and any("stir_often" in stack for stack in expected)
+    (tmp_path / "common").unlink()
+    assert "common" in source.run("top").stderr

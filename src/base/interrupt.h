@@ -1,4 +1,5 @@
-// Holding back the signals that would end the process, while a temporary name is in the file system.
+// Holding back the signals that would end the process, while a temporary name is in the file
+// system.
 //
 // No handler is involved. A held signal makes the thread's reads and writes fail, so its owner
 // cleans up as after any failure, and the signal takes effect on release. Signals that the program

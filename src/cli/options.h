@@ -47,9 +47,9 @@ extern const struct option_group origin_options;
 	GROUPS(&(const struct option_group){ "Options", OPTIONS(__VA_ARGS__) }, &general_options, \
 	       &selection_options, &symbol_options)
 
-// Returns NULL in *request only if memory ran out. Release it even after a failure.
+// Returns NULL in *out only if memory ran out. Release it even after a failure.
 enum exit_status parse_request(const struct command *command, int argc, char **argv,
-			       struct request **request);
+			       struct request **out);
 void release_request(const struct command *command, struct request *request);
 void print_options(const struct command *command);
 

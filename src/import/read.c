@@ -219,8 +219,9 @@ struct pm_error *pm_profile_read_memory(const void *bytes, size_t size,
 	*out = NULL;
 	struct pm_listed_input input = { .path = "the input in memory" };
 	const struct pm_cursor content = pm_cursor(bytes, size, false);
-	struct pm_error *err = read_once(
-		&(struct inputs){ .list.inputs = { &input, 1, 1 }, .bytes = &content }, options, out);
+	struct pm_error *err =
+		read_once(&(struct inputs){ .list.inputs = { &input, 1, 1 }, .bytes = &content },
+			  options, out);
 	pm_error_destroy(input.error);
 	return err;
 }

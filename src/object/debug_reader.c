@@ -39,12 +39,10 @@ static struct pm_debug_handle *own_handle(struct pm_debug_reader *reader)
 static bool load_supplement(struct pm_debug_reader *reader, const struct pm_elf *elf)
 {
 	struct pm_symbolizer *symbolizer = reader->queries->symbolizer;
-	struct pm_cursor link = pm_elf_content(elf, pm_elf_section(elf, ".gnu_debugaltlink"));
-	struct pm_text path = pm_take_terminated(&link);
-	if (link.overrun)
+	struct pm_supplement_link link = pm_elf_supplement_link(elf);
+	if (!link.path)
 		return true;
-	struct pm_build_id id = pm_build_id(link.at, pm_left(&link));
-	reader->supplement_elf = pm_find_supplement(symbolizer->finder, elf, path.at, &id);
+	reader->supplement_elf = pm_find_supplement(symbolizer->finder, elf, link.path, &link.id);
 	if (reader->supplement_elf)
 		pm_dwarf_file_init(&reader->supplement, reader->supplement_elf, sections,
 				   symbolizer->pool);
@@ -52,7 +50,7 @@ static bool load_supplement(struct pm_debug_reader *reader, const struct pm_elf 
 		pm_profile_warn(symbolizer->profile,
 				"%s: no lines or inlined frames, as its debug info needs %s; "
 				"put that file in a --symbol-dir",
-				reader->queries->image->object.path, path.at);
+				reader->queries->image->object.path, link.path);
 	return reader->supplement.plain;
 }
 

@@ -53,6 +53,27 @@ static void read_segments(struct pm_elf *elf)
 }
 
 // Takes over elf, whose bytes are set.
+// DWARF 5's link, which the supplement has too, with the same checksum in place of a build id.
+static struct pm_supplement_link read_debug_sup(const struct pm_elf *elf, bool of_supplement)
+{
+	struct pm_cursor c = pm_elf_content(elf, pm_elf_section(elf, ".debug_sup"));
+	pm_take_u16(&c); // version
+	bool is_supplement = pm_take_u8(&c);
+	const char *path = pm_take_terminated(&c).at;
+	struct pm_cursor sum = pm_take_part(&c, pm_take_varint(&c, false));
+	if (c.overrun || is_supplement != of_supplement)
+		return (struct pm_supplement_link){ 0 };
+	return (struct pm_supplement_link){ path, pm_build_id(sum.at, pm_left(&sum)) };
+}
+
+struct pm_supplement_link pm_elf_supplement_link(const struct pm_elf *elf)
+{
+	struct pm_cursor c = pm_elf_content(elf, pm_elf_section(elf, ".gnu_debugaltlink"));
+	const char *path = pm_take_terminated(&c).at;
+	return c.overrun ? read_debug_sup(elf, false)
+			 : (struct pm_supplement_link){ path, pm_build_id(c.at, pm_left(&c)) };
+}
+
 static struct pm_elf *parse(struct pm_elf *elf)
 {
 	elf->parsed = pm_elf_handle(elf);
@@ -67,6 +88,9 @@ static struct pm_elf *parse(struct pm_elf *elf)
 	ssize_t id_size = dwelf_elf_gnu_build_id(elf->parsed, &id);
 	if (id_size > 0)
 		elf->build_id = pm_build_id(id, (size_t)id_size);
+	struct pm_supplement_link own = read_debug_sup(elf, true);
+	if (id_size <= 0 && own.path)
+		elf->build_id = own.id;
 	return elf;
 }
 

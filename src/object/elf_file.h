@@ -41,6 +41,14 @@ static inline void pm_elf_drop(struct pm_elf **slot)
 	pm_elf_destroy(*slot);
 }
 
+// The file that dwz moved shared debug info to. path is NULL if there is none.
+struct pm_supplement_link {
+	const char *path;
+	struct pm_build_id id;
+};
+
+struct pm_supplement_link pm_elf_supplement_link(const struct pm_elf *elf);
+
 // Release it with elf_end().
 Elf *pm_elf_handle(const struct pm_elf *elf);
 

@@ -46,7 +46,7 @@ static struct pm_error *flush(struct walk *walk, struct lane *lane)
 				       : NULL;
 	size_t skipped = PM_MIN(lane->skip, lane->filled - lane->walked),
 	       used = lane->walked + skipped;
-	if (used < lane->filled)
+	if (lane->bytes && used < lane->filled)
 		memmove(chunk.bytes, lane->bytes + used, lane->filled - used);
 	*lane = (struct lane){ .bytes = chunk.bytes,
 			       .filled = lane->filled - used,

@@ -1,7 +1,7 @@
 #include "perfdata/wall_marks.h"
 
 #include "base/pool.h"
-#include "base/text.h"
+#include "perfdata/tracing_data.h"
 #include "profile/selection.h"
 
 #define IN_INTERRUPT 0x58 // of common_flags: hard, soft or non-maskable
@@ -33,17 +33,13 @@ static bool skip_past(struct pm_text *text, const char *word)
 	return found;
 }
 
-// A format has lines like "field:pid_t pid;	offset:24;	size:4;", and they stand in the
-// tracing data as plain text.
-static struct pm_trace_field find_field(const struct pm_metadata *metadata, const char *heading,
-					const char *declaration)
+// A format has lines like "field:pid_t pid;	offset:24;	size:4;".
+static struct pm_trace_field find_field(struct pm_text text, const char *declaration)
 {
-	struct pm_text text = { (char *)metadata->tracing_data.at ?: "",
-				metadata->tracing_data.count };
 	uint64_t offset, size;
-	bool found = skip_past(&text, heading) && skip_past(&text, declaration) &&
-		     pm_take_prefix(&text, "\toffset:") && pm_take_decimal(&text, &offset) &&
-		     pm_take_prefix(&text, ";\tsize:") && pm_take_decimal(&text, &size);
+	bool found = skip_past(&text, declaration) && pm_take_prefix(&text, "\toffset:") &&
+		     pm_take_decimal(&text, &offset) && pm_take_prefix(&text, ";\tsize:") &&
+		     pm_take_decimal(&text, &size);
 	return found ? (struct pm_trace_field){ (uint32_t)offset, (uint32_t)size }
 		     : (struct pm_trace_field){ 0 };
 }
@@ -101,6 +97,28 @@ static enum source source_of(const struct pm_attr *attr, const char *event)
 		       : NO_SOURCE;
 }
 
+static void find_fields(struct pm_wall *wall, const struct pm_metadata *metadata)
+{
+	PM_CLEANUP(pm_tracing_data_deinit)
+	struct pm_tracing_data data = pm_tracing_data_parse(&metadata->tracing_data);
+	PM_EACH(attr, &metadata->attrs.list) {
+		const struct pm_tracepoint_format *format =
+			attr->type == PERF_TYPE_TRACEPOINT
+				? pm_table_find(&data.formats, attr->config)
+				: NULL;
+		if (!format || !attr->wall_role)
+			continue;
+		wall->flags = find_field(format->text, " common_flags;");
+		wall->current = find_field(format->text, " common_pid;");
+		if (attr->wall_role == PM_MARK_WAKE) {
+			wall->woken = find_field(format->text, " pid;");
+		} else if (attr->wall_role == PM_MARK_LEAVING) {
+			wall->left_state = find_field(format->text, " prev_state;");
+			wall->next = find_field(format->text, " next_pid;");
+		}
+	}
+}
+
 void pm_wall_choose_roles(struct pm_wall *wall, struct pm_metadata *metadata, const char *event)
 {
 	static const uint8_t roles[] = { PM_MARK_SAMPLE,  PM_MARK_SAMPLE,  PM_MARK_SAMPLE,
@@ -121,12 +139,7 @@ void pm_wall_choose_roles(struct pm_wall *wall, struct pm_metadata *metadata, co
 			taken = source == CLOCK; // whereas a hybrid CPU counts cycles with several
 		}
 	}
-	const char *leaving = "name: sched_switch\n", *waking = "name: sched_wak";
-	wall->left_state = find_field(metadata, leaving, " prev_state;");
-	wall->next = find_field(metadata, leaving, " next_pid;");
-	wall->woken = find_field(metadata, waking, " pid;");
-	wall->flags = find_field(metadata, "name: sched_", " common_flags;");
-	wall->current = find_field(metadata, "name: sched_", " common_pid;");
+	find_fields(wall, metadata);
 }
 
 enum pm_mark_kind pm_mark_kind_of(const struct pm_record *record)
