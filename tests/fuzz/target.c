@@ -44,7 +44,7 @@ static void open_call_tree(const struct pm_profile *profile)
 	pm_call_tree_destroy(tree);
 }
 
-static void use(const struct pm_profile *profile)
+static void annotate_hottest(const struct pm_profile *profile)
 {
 	struct pm_top *top;
 	if (pm_top_create(profile, NULL, &top))
@@ -55,23 +55,36 @@ static void use(const struct pm_profile *profile)
 			pm_annotation_create(profile, pm_top_row(top, 0)->name, NULL, &annotation));
 	pm_annotation_destroy(annotation);
 	pm_top_destroy(top);
-	open_call_tree(profile);
-	compare_with_itself(profile);
-	for (size_t i = 0; pm_format(i); i++) {
-		struct pm_write_options options = { .size = sizeof options,
-						    .format = pm_format(i)->name,
-						    .marks = true };
-		if (pm_profile_write(profile, "/dev/null", &options))
-			abort();
-	}
 }
 
-static void read_and_use(const char *const *input, const struct pm_read_options *options)
+// One use for each input, as all of them would take far longer than its parser.
+static void use(const struct pm_profile *profile, size_t choice)
+{
+	static void (*const views[])(const struct pm_profile *) = { annotate_hottest,
+								    open_call_tree,
+								    compare_with_itself };
+	size_t formats = 0;
+	while (pm_format(formats))
+		formats++;
+	choice %= formats + sizeof views / sizeof *views;
+	if (choice >= formats) {
+		views[choice - formats](profile);
+		return;
+	}
+	const struct pm_write_options options = { .size = sizeof options,
+						  .format = pm_format(choice)->name,
+						  .marks = true };
+	if (pm_profile_write(profile, "/dev/null", &options))
+		abort();
+}
+
+static void read_and_use(const char *const *input, const struct pm_read_options *options,
+			 size_t choice)
 {
 	struct pm_profile *profile;
 	struct pm_error *error = pm_profile_read(input, 1, options, &profile);
 	if (!error)
-		use(profile);
+		use(profile, choice);
 	pm_error_destroy(error);
 	pm_profile_destroy(profile);
 }
@@ -145,8 +158,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.data_addresses = size % 5 == 0,
 		.lost_frames = size % 5 == 1,
 	};
-	read_and_use(recording, &options);
+	size_t sum = 0;
+	for (size_t i = 0; i < size; i++)
+		sum += data[i];
+	read_and_use(recording, &options, sum);
 	options.wall = true;
-	read_and_use(recording, &options);
+	read_and_use(recording, &options, sum);
 	return 0;
 }
