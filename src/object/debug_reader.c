@@ -5,6 +5,8 @@
 #include <dwarf.h>
 
 // Inlined copies of a function all refer to one entry.
+#define LONGEST_INHERITANCE 16
+
 struct function {
 	const void *key;
 	struct pm_line line;
@@ -128,26 +130,54 @@ void pm_debug_unit_deinit(struct pm_debug_unit *unit)
 	free(unit->sources);
 }
 
-static struct pm_line read_function(struct pm_strings *strings, Dwarf_Die *die)
+// libdw looks for the target of DWARF 5's references to a supplement in the main file.
+static bool follow(const struct pm_debug_handle *handle, Dwarf_Die *die, unsigned name,
+		   Dwarf_Die *target)
+{
+	Dwarf_Attribute attribute;
+	if (!dwarf_attr(die, name, &attribute))
+		return false;
+	if (attribute.form != DW_FORM_ref_sup4 && attribute.form != DW_FORM_ref_sup8)
+		return dwarf_formref_die(&attribute, target);
+	Dwarf_Word offset;
+	attribute.form = attribute.form == DW_FORM_ref_sup4 ? DW_FORM_data4 : DW_FORM_data8;
+	return dwarf_formudata(&attribute, &offset) == 0 &&
+	       dwarf_offdie(handle->supplement.dwarf, offset, target);
+}
+
+// As dwarf_attr_integrate(), but by way of follow().
+static Dwarf_Attribute *inherited(const struct pm_debug_handle *handle, Dwarf_Die die,
+				  unsigned name, Dwarf_Attribute *attribute)
+{
+	for (int left = LONGEST_INHERITANCE; left; left--) {
+		if (dwarf_attr(&die, name, attribute))
+			return attribute;
+		if (!follow(handle, &die, DW_AT_abstract_origin, &die) &&
+		    !follow(handle, &die, DW_AT_specification, &die))
+			break;
+	}
+	return NULL;
+}
+
+static struct pm_line read_function(const struct pm_debug_unit *unit, Dwarf_Die die)
 {
 	static const unsigned names[] = { DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name };
 	Dwarf_Attribute attribute;
 	const char *name = NULL;
 	for (size_t i = 0; i < PM_COUNT(names) && !name; i++)
-		name = dwarf_formstring(dwarf_attr_integrate(die, names[i], &attribute));
-	uint64_t line = number_of(dwarf_attr_integrate(die, DW_AT_decl_line, &attribute), 0);
-	return (struct pm_line){ .symbol = pm_intern(strings, name),
+		name = dwarf_formstring(inherited(unit->handle, die, names[i], &attribute));
+	uint64_t line = number_of(inherited(unit->handle, die, DW_AT_decl_line, &attribute), 0);
+	return (struct pm_line){ .symbol = pm_intern(&unit->symbolizer->profile->strings, name),
 				 .function_line = (uint32_t)line };
 }
 
 struct pm_line *pm_scope_function(struct pm_debug_unit *unit, Dwarf_Die *scope)
 {
-	Dwarf_Attribute attribute;
 	Dwarf_Die origin;
-	if (!dwarf_formref_die(dwarf_attr(scope, DW_AT_abstract_origin, &attribute), &origin))
+	if (!follow(unit->handle, scope, DW_AT_abstract_origin, &origin))
 		origin = *scope;
 	struct function *function = pm_table_get(&unit->handle->functions, origin.addr);
 	if (function && !function->line.symbol)
-		function->line = read_function(&unit->symbolizer->profile->strings, &origin);
+		function->line = read_function(unit, origin);
 	return function ? &function->line : NULL;
 }
