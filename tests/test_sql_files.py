@@ -142,11 +142,11 @@ def test_every_command_reads_it(tmp_path):
 def test_intervals_have_their_state_as_a_column(stored, tmp_path):
     database = convert(stored(busy()), tmp_path / "a.db", "--wall")
     query = f"SELECT state, function, sum(duration) FROM intervals WHERE tid = {PID} GROUP BY 1, 2"
-    assert ask(database, query)[0] == ("blocked", "[c]", 9 * 17 * MS + 10 * MS)
+    assert ask(database, query)[0] == ("blocked", "[c]", 10 * 9 * MS)
     roots = ask(database, "SELECT DISTINCT ip FROM perf_callchain WHERE depth = 0 ORDER BY 1")
     assert roots == [(A,), (B,), (UNMAPPED,)]
     states = ask(database, "SELECT DISTINCT thread_state FROM perf_sample ORDER BY 1")
-    assert states == [("blocked",), ("running",)]
+    assert states == [("blocked",), ("runnable",), ("running",)]
 
 
 def test_a_binary_that_was_missing_can_name_its_frames_later(stored, tmp_path):
