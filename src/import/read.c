@@ -70,6 +70,7 @@ static void reading_deinit(struct pm_reading *reading)
 	for (size_t i = 0; reading->tallies && i < pm_pool_size(reading->pool); i++)
 		pm_tally_deinit(&reading->tallies[i]);
 	free(reading->given_ids.at);
+	free(reading->own_events.at);
 	free(reading->tallies);
 	pm_pool_destroy(reading->pool);
 	pm_profile_destroy(reading->profile);

@@ -85,7 +85,7 @@ CASES = [
     Case("Node's perf map", _node("--perf-basic-prof", *FRAME_POINTERS), _RUNTIME_STACK),
     Case(
         "Node's perf map, DWARF",
-        _node("--perf-basic-prof", "--call-graph", "dwarf,16384"),
+        _node("--perf-basic-prof", "--call-graph", "dwarf"),
         _RUNTIME_STACK,
     ),
     Case("Java's perf map", _java, _RUNTIME_STACK),
