@@ -111,7 +111,15 @@ def main() -> int:
         profiles = [scratch / f"{path.stem}.pb.gz" for path in originals]
         for path, profile in zip(originals, profiles):
             subprocess.run([PERFMILL, "convert", "-q", path, "-o", profile], check=True)
-        pprof: Command = ["go", "tool", "pprof", "-symbolize=none", "-proto"]
+        pprof: Command = [
+            "go",
+            "tool",
+            "pprof",
+            "-symbolize=none",
+            "-proto",
+            "-output",
+            scratch / "theirs.pb.gz",
+        ]
         timed([*pprof, profiles[0]], scratch)  # go builds its tool on first use
         theirs = timed([*pprof, *linked(profiles, scratch / "profiles", count)], scratch)
         results.append(
@@ -120,7 +128,7 @@ def main() -> int:
                 "pprof -proto",
                 5,
                 ours("profiles"),
-                (*theirs, total(scratch / "stdout")),
+                (*theirs, total(scratch / "theirs.pb.gz")),
             )
         )
 
