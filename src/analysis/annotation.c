@@ -174,7 +174,7 @@ struct pm_error *pm_annotation_create(const struct pm_profile *profile, const ch
 				      const struct pm_annotation_options *options,
 				      struct pm_annotation **out)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	*out = NULL;
 	struct pm_annotator *annotator = PM_NEW(struct pm_annotator, 1);
 	if (!annotator)

@@ -148,7 +148,7 @@ static void list_image(struct lister *lister, struct pm_subject *subjects, size_
 				      .intel_syntax = annotator->options.intel_syntax };
 	if (sampled.count)
 		pm_listing_make(&listing, sampled.at, sampled.count);
-	for (size_t i = 0; i < count && !pm_out_of_memory; i++)
+	for (size_t i = 0; i < count && !pm_starved; i++)
 		take_instructions(annotator, &subjects[i], &listing);
 }
 

@@ -204,7 +204,7 @@ void pm_list_lines(struct pm_annotator *annotator)
 	PM_EACH(node, &annotator->nodes)
 		if (node->key.parent == PM_NO_ID || has_samples(node))
 			pm_push(&layout.order, node);
-	if (!layout.first_child || pm_out_of_memory)
+	if (!layout.first_child || pm_starved)
 		return;
 	pm_sort(&layout.order, by_place);
 	const struct pm_line_node **order = layout.order.at;

@@ -63,7 +63,7 @@ struct pm_share *pm_attribute_listed(const struct pm_profile *profile,
 		.path = PM_NEW(uint32_t, (size_t)profile->max_depth + 1),
 	};
 	PM_AUTO_FREE struct pm_share *shares = PM_NEW(struct pm_share, group_count);
-	if (!shares || !work.weights || !work.on_path || !work.path || pm_out_of_memory)
+	if (!shares || !work.weights || !work.on_path || !work.path || pm_starved)
 		return NULL;
 	if (groups) {
 		add_self(&work, measure, shares);

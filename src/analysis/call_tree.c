@@ -142,7 +142,7 @@ static void make_children(struct pm_call_tree *tree, struct node *parent)
 	}
 	PM_EACH(child, &made)
 		tree->by_frame[(*child)->frame] = NULL;
-	if (pm_out_of_memory)
+	if (pm_starved)
 		return;
 	for (size_t i = 0; i < made.count; i++)
 		children[i] = &made.at[i]->shown;
@@ -155,7 +155,7 @@ struct pm_error *pm_call_tree_children(struct pm_call_tree *tree, const struct p
 {
 	static const struct pm_call_node *const none[] = { NULL };
 	struct node *parent = (struct node *)node;
-	pm_out_of_memory = false;
+	pm_starved = false;
 	if (node->has_children && !parent->children) {
 		tree->moved.count = 0;
 		if (!node->parent)
@@ -198,7 +198,7 @@ struct pm_error *pm_call_tree_create(const struct pm_profile *profile,
 				     const struct pm_call_tree_options *options,
 				     struct pm_call_tree **out)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	struct pm_call_tree_options chosen;
 	struct pm_error *err = pm_options_copy(&chosen, sizeof chosen, options);
 	if ((*out = err ? NULL : PM_NEW(struct pm_call_tree, 1)))

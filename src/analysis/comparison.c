@@ -59,7 +59,7 @@ static uint32_t function_named(struct pm_comparison *comparison, const char *giv
 	uint32_t bare = add_function(
 		comparison, pm_intern_bytes(strings, name, pm_length_without_arguments(name)),
 		image);
-	if (pm_out_of_memory)
+	if (pm_starved)
 		return 0;
 	comparison->functions.at[id].bare = bare;
 	return known->function = id + 1;
@@ -123,7 +123,7 @@ void pm_comparison_add_stacks(struct pm_comparison *comparison, const struct pm_
 	PM_AUTO_FREE uint32_t *nodes = PM_NEW(uint32_t, profile->stacks.count);
 	if (!nodes)
 		return;
-	for (uint32_t stack = 1; stack < profile->stacks.count && !pm_out_of_memory; stack++) {
+	for (uint32_t stack = 1; stack < profile->stacks.count && !pm_starved; stack++) {
 		const struct pm_location *location = pm_leaf(profile, stack);
 		uint32_t node = nodes[profile->stacks.at[stack].parent];
 		for (uint32_t line = location->line_count; line--;)
@@ -169,7 +169,7 @@ static void tally_stacks(struct pm_comparison *comparison, struct pm_tally *tall
 	// Weights are whole, so each passes what rounding took from it on to the next stack, which
 	// is most often a near relative. The sums of subtrees then stay true.
 	struct pm_side_weights owed = { 0 };
-	for (size_t i = 1; i < comparison->weights.count && !pm_out_of_memory; i++) {
+	for (size_t i = 1; i < comparison->weights.count && !pm_starved; i++) {
 		struct pm_edge edge = comparison->stacks.nodes.at[i].key;
 		key.stack = nodes[i] =
 			pm_tree_child(&tally->stacks, nodes[edge.parent], sites[edge.label]);
@@ -202,10 +202,10 @@ void pm_comparison_finish(struct pm_comparison *comparison, const struct pm_even
 	for (size_t side = 0; side < PM_SIDES; side++)
 		pm_push(&profile->events, *event);
 	PM_CLEANUP(pm_tally_deinit) struct pm_tally tally;
-	if (pm_tally_init(&tally) && !pm_out_of_memory)
+	if (pm_tally_init(&tally) && !pm_starved)
 		tally_stacks(comparison, &tally, scales, bare);
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		pm_tallies_merge(profile, NULL, &tally, 1);
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		pm_profile_total(profile);
 }

@@ -32,7 +32,7 @@ struct pm_diff {
 
 struct pm_error *pm_diff_create(const struct pm_diff_options *options, struct pm_diff **out)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	*out = NULL;
 	struct pm_diff *diff = PM_NEW(struct pm_diff, 1);
 	if (!diff)
@@ -130,7 +130,7 @@ static struct pm_cost *measure_functions(struct pm_diff *diff, const struct pm_c
 			continue;
 		uint32_t id = pm_comparison_function(comparison, run,
 						     pm_leaf(run->profile, row->key.stack), 0);
-		if (pm_out_of_memory || !pm_extend(&costs, NAMINGS * comparison->functions.count) ||
+		if (pm_starved || !pm_extend(&costs, NAMINGS * comparison->functions.count) ||
 		    !costs.at)
 			return NULL;
 		const size_t ids[NAMINGS] = { id, comparison->functions.at[id].bare };
@@ -176,7 +176,7 @@ static void add_costs(struct pm_diff *diff, const struct pm_compared_run *run)
 struct pm_error *pm_diff_add(struct pm_diff *diff, enum pm_side side,
 			     const struct pm_profile *profile, const char *name)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	if (diff->finished || (unsigned)side >= PM_SIDES)
 		return pm_error_new(PM_ERROR_ARGUMENT,
 				    "%s: cannot be added; choose a side of an unfinished diff",
@@ -195,9 +195,9 @@ struct pm_error *pm_diff_add(struct pm_diff *diff, enum pm_side side,
 	pm_comparison_match_program(&diff->comparison, &run);
 	add_costs(diff, &run);
 	pm_comparison_describe(&diff->comparison, &run);
-	if (diff->options.keep_stacks && !pm_out_of_memory)
+	if (diff->options.keep_stacks && !pm_starved)
 		pm_comparison_add_stacks(&diff->comparison, &run);
-	diff->finished = pm_out_of_memory; // as it now holds a part of the run
+	diff->finished = pm_starved; // as it now holds a part of the run
 	return pm_error_settle(NULL);
 }
 
@@ -229,7 +229,7 @@ static void rank(struct pm_diff *diff, enum naming naming)
 
 struct pm_error *pm_diff_finish(struct pm_diff *diff, const struct pm_diff_result **out)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	*out = NULL;
 	const size_t *runs = diff->result.runs;
 	if (diff->finished || !runs[PM_SIDE_BASE] || !runs[PM_SIDE_NEW])
@@ -252,9 +252,9 @@ struct pm_error *pm_diff_finish(struct pm_diff *diff, const struct pm_diff_resul
 		pm_intern_format(&profile->strings, "%s of %zu base and %zu new runs%s",
 				 diff->options.normalize ? "Shares" : "Means", runs[0], runs[1],
 				 diff->result.judged ? "" : ", too few to tell change from noise"));
-	if (diff->options.keep_stacks && !pm_out_of_memory)
+	if (diff->options.keep_stacks && !pm_starved)
 		pm_comparison_finish(&diff->comparison, &diff->event, scales, naming == BARE);
-	*out = pm_out_of_memory ? NULL : &diff->result;
+	*out = pm_starved ? NULL : &diff->result;
 	return pm_error_settle(NULL);
 }
 

@@ -172,7 +172,7 @@ struct pm_error *pm_filter_apply(const struct pm_filter *filter, struct pm_profi
 		.by_stack = PM_NEW(uint8_t, profile->stacks.count),
 		.kept_stacks = PM_NEW(uint32_t, profile->stacks.count),
 	};
-	if (!pm_tally_init(&pass.kept) || pm_out_of_memory)
+	if (!pm_tally_init(&pass.kept) || pm_starved)
 		return pm_error_memory();
 	copy_stacks(&pass);
 	copy_rows(&pass);

@@ -74,12 +74,12 @@ bool pm_frames_init(struct pm_frames *frames, const struct pm_profile *profile, 
 	*frames = (struct pm_frames){ .starts = PM_NEW(uint32_t, profile->locations.count + 1) };
 	struct homes homes = { 0 };
 	find_homes(&homes, profile);
-	for (size_t i = 0; !pm_out_of_memory && i < profile->locations.count; i++) {
+	for (size_t i = 0; !pm_starved && i < profile->locations.count; i++) {
 		add_frames(frames, &homes, &profile->locations.at[i], detail);
 		frames->starts[i + 1] = (uint32_t)frames->ids.count;
 	}
 	pm_table_deinit(&homes.table);
-	return !pm_out_of_memory;
+	return !pm_starved;
 }
 
 void pm_frames_deinit(struct pm_frames *frames)

@@ -115,7 +115,7 @@ void pm_prune(struct pm_profile *profile)
 		pm_profile_warn(
 			profile,
 			"no frames are dropped, as drop_frames or keep_frames is not a regular expression");
-	else if (pm_tally_init(&pruner.kept) && !pm_out_of_memory) {
+	else if (pm_tally_init(&pruner.kept) && !pm_starved) {
 		for (size_t i = 0; i < profile->locations.count; i++)
 			pruner.fates[i] = judge(&pruner, &profile->locations.at[i]);
 		for (size_t i = 1; i < profile->stacks.count; i++)

@@ -131,7 +131,7 @@ static int by_weight(const void *left, const void *right)
 struct pm_error *pm_top_create(const struct pm_profile *profile,
 			       const struct pm_top_options *options, struct pm_top **out)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	*out = NULL;
 	struct pm_top_options chosen;
 	struct pm_error *err = pm_options_copy(&chosen, sizeof chosen, options);

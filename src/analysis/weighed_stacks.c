@@ -80,7 +80,7 @@ static void copy_stacks(struct pm_weighed_stacks *tree, const struct pm_profile 
 		return;
 	struct copy copy = { tree, profile, .path = path, .copies = path + profile->max_depth + 1 };
 	const char *comm = NULL;
-	for (size_t i = 0; i < profile->rows.count && !pm_out_of_memory; i++) {
+	for (size_t i = 0; i < profile->rows.count && !pm_starved; i++) {
 		const struct pm_row *row = &profile->rows.at[order ? order[i].value : i];
 		uint64_t weight = pm_measure_row(profile, measure, row);
 		if (!weight)
@@ -109,7 +109,7 @@ bool pm_weighed_stacks_init(struct pm_weighed_stacks *tree, const struct pm_prof
 	*tree = (struct pm_weighed_stacks){ 0 };
 	if (pm_frames_init(&tree->frames, profile, detail))
 		copy_stacks(tree, profile, measure, threads);
-	return !pm_out_of_memory;
+	return !pm_starved;
 }
 
 void pm_weighed_stacks_deinit(struct pm_weighed_stacks *tree)

@@ -62,7 +62,7 @@ static enum pm_decoded decode_gzip(struct pm_decoder *decoder, struct pm_cursor 
 	out->count = (size_t)(stream->next_out - out->at);
 	if (result == Z_STREAM_END && inflateReset(stream) == Z_OK)
 		return PM_DECODED_WHOLE;
-	pm_out_of_memory |= result == Z_MEM_ERROR;
+	pm_starved |= result == Z_MEM_ERROR;
 	return result == Z_OK || result == Z_BUF_ERROR ? PM_DECODED_PART : PM_DECODED_INVALID;
 }
 
@@ -76,7 +76,7 @@ static enum pm_decoded decode_zstd(struct pm_decoder *decoder, struct pm_cursor 
 	out->count = to.pos;
 	if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
 		return PM_DECODED_TOO_WIDE;
-	pm_out_of_memory |= ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation;
+	pm_starved |= ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation;
 	return ZSTD_isError(result) ? PM_DECODED_INVALID
 	       : result		    ? PM_DECODED_PART
 				    : PM_DECODED_WHOLE;
@@ -97,7 +97,7 @@ static enum pm_decoded decode_xz(struct pm_decoder *decoder, struct pm_cursor *i
 		return PM_DECODED_WHOLE;
 	if (result == LZMA_MEMLIMIT_ERROR)
 		return PM_DECODED_TOO_WIDE;
-	pm_out_of_memory |= result == LZMA_MEM_ERROR;
+	pm_starved |= result == LZMA_MEM_ERROR;
 	return result == LZMA_OK || result == LZMA_BUF_ERROR ? PM_DECODED_PART : PM_DECODED_INVALID;
 }
 
@@ -127,7 +127,7 @@ struct pm_decoder *pm_decoder_create(struct pm_cursor start)
 	}
 	if (ready && decoder->decode)
 		return decoder;
-	pm_out_of_memory |= !ready;
+	pm_starved |= !ready;
 	pm_decoder_destroy(decoder);
 	return NULL;
 }

@@ -19,7 +19,7 @@ static struct pm_error no_descriptors = { PM_ERROR_MEMORY, no_descriptors_messag
 
 struct pm_error *pm_error_memory(void)
 {
-	return pm_out_of_memory & PM_NO_DESCRIPTORS ? &no_descriptors : &no_memory;
+	return pm_starved & PM_NO_DESCRIPTORS ? &no_descriptors : &no_memory;
 }
 
 struct pm_error *pm_error_new(enum pm_error_code code, const char *format, ...)
@@ -86,7 +86,7 @@ struct pm_error *pm_error_scratch(void)
 
 struct pm_error *pm_error_settle(struct pm_error *error)
 {
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		return error;
 	pm_error_destroy(error);
 	return pm_error_memory();

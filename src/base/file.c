@@ -9,7 +9,7 @@
 bool pm_note_shortage(void)
 {
 	bool is_short = errno == EMFILE || errno == ENFILE;
-	pm_out_of_memory |= is_short ? PM_NO_DESCRIPTORS : 0;
+	pm_starved |= is_short ? PM_NO_DESCRIPTORS : 0;
 	return is_short;
 }
 

@@ -6,11 +6,11 @@
 
 #define HUGE_PAGE_SIZE (2 * PM_MIB)
 
-_Thread_local uint8_t pm_out_of_memory;
+_Thread_local uint8_t pm_starved;
 
 void *pm_allocated(void *memory)
 {
-	pm_out_of_memory |= !memory;
+	pm_starved |= !memory;
 	return memory;
 }
 

@@ -1,6 +1,6 @@
 // Allocation, growable arrays and arenas.
 //
-// A failed allocation sets the calling thread's pm_out_of_memory. Code that meets one need only
+// A failed allocation sets the calling thread's pm_starved. Code that meets one need only
 // stay safe and give up: the pool hands the flag on to whoever waits for a job, and each public
 // call turns it into an error before anything is published.
 #ifndef PM_BASE_MEMORY_H
@@ -24,13 +24,13 @@
 #define PM_INLINE static inline __attribute__((always_inline))
 #define PM_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-// Bits of pm_out_of_memory. A lack of descriptors would pass for a missing file, so it sticks too.
+// Bits of pm_starved. A lack of descriptors would pass for a missing file, so it sticks too.
 enum {
 	PM_NO_MEMORY = true,
 	PM_NO_DESCRIPTORS = 2
 };
 
-extern _Thread_local uint8_t pm_out_of_memory;
+extern _Thread_local uint8_t pm_starved;
 
 // Passes on another allocator's result, noting a failure.
 void *pm_allocated(void *memory);

@@ -34,7 +34,7 @@ static void run_one(struct pm_pool *pool, struct pm_job *job)
 	pthread_mutex_unlock(&pool->lock);
 	job->run(job->context, index);
 	pthread_mutex_lock(&pool->lock);
-	job->out_of_memory |= pm_out_of_memory;
+	job->starved |= pm_starved;
 	if (++job->done == job->count)
 		pthread_cond_broadcast(&pool->changed);
 }
@@ -152,7 +152,7 @@ void pm_job_wait(struct pm_pool *pool, struct pm_job *job)
 		link = &(*link)->older;
 	*link = job->older;
 	job->listed = false;
-	pm_out_of_memory |= job->out_of_memory;
+	pm_starved |= job->starved;
 	pthread_mutex_unlock(&pool->lock);
 }
 

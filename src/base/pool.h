@@ -21,7 +21,7 @@ struct pm_job {
 	void *context;
 	size_t count, next, done;
 	bool listed;
-	uint8_t out_of_memory;
+	uint8_t starved;
 	struct pm_job *older;
 };
 

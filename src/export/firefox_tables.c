@@ -134,7 +134,7 @@ static uint32_t add_location(struct pm_firefox_tables *tables, uint32_t node, ui
 						(uint32_t)tables->location_frames.count };
 		add_frames(tables, location);
 	}
-	for (uint32_t i = 0; i < location->line_count && !pm_out_of_memory; i++)
+	for (uint32_t i = 0; i < location->line_count && !pm_starved; i++)
 		node = pm_tree_child(&tables->stacks, node,
 				     tables->location_frames.at[memo->first_frame + i]);
 	return node;

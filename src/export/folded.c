@@ -288,6 +288,6 @@ void pm_export_folded(const struct pm_profile *profile, const struct pm_write_op
 		return;
 	add_rows(&folder);
 	pm_table_seal(&folder.tree.nodes);
-	if (!pm_out_of_memory && sort_branches(&folder))
+	if (!pm_starved && sort_branches(&folder))
 		write_lines(&folder, output);
 }

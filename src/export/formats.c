@@ -120,7 +120,7 @@ static struct pm_error *check_process(const struct pm_write_options *options,
 struct pm_error *pm_profile_write(const struct pm_profile *profile, const char *path,
 				  const struct pm_write_options *options)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	struct pm_write_options chosen;
 	const struct pm_format *format;
 	PM_CLEANUP(pm_output_deinit) struct pm_output output = { 0 };

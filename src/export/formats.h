@@ -5,7 +5,7 @@
 #include "base/output.h"
 #include "profile/profile.h"
 
-// Failures are left in output and in pm_out_of_memory.
+// Failures are left in output and in pm_starved.
 typedef void pm_export_function(const struct pm_profile *profile,
 				const struct pm_write_options *options, struct pm_output *output);
 

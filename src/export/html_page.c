@@ -82,7 +82,7 @@ static void place_rows(struct pm_page *page)
 	PM_AUTO_FREE uint32_t *path = PM_NEW(uint32_t, profile->max_depth);
 	PM_AUTO_FREE bool *is_listed = PM_NEW(bool, profile->threads.count);
 	struct placer placer = { page, places, path };
-	for (size_t i = 0; !pm_out_of_memory && i < profile->rows.count; i++) {
+	for (size_t i = 0; !pm_starved && i < profile->rows.count; i++) {
 		const struct pm_row_key *row = &profile->rows.at[i].key;
 		const struct pm_thread *thread = &profile->threads.at[row->thread];
 		if (!is_listed[row->thread])
@@ -108,7 +108,7 @@ bool pm_page_init(struct pm_page *page, const struct pm_profile *profile)
 	    pm_frames_init(&page->by_function, profile, 0) &&
 	    pm_frames_init(&page->by_line, profile, PM_BY_LINE))
 		place_rows(page);
-	return !pm_out_of_memory;
+	return !pm_starved;
 }
 
 void pm_page_deinit(struct pm_page *page)

@@ -135,7 +135,7 @@ void pm_page_print_samples(const struct pm_page *page, struct pm_printer *printe
 		pm_allocated(libdeflate_alloc_compressor(COMPRESSION_LEVEL));
 	size_t room = compressor ? libdeflate_zlib_compress_bound(compressor, plain.count) : 0;
 	PM_AUTO_FREE uint8_t *packed = pm_alloc_raw(room, 1);
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		print_base64(
 			printer, packed,
 			libdeflate_zlib_compress(compressor, plain.at, plain.count, packed, room));

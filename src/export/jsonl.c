@@ -51,7 +51,7 @@ static uint32_t label_of(struct table *table, const char *function)
 static void name_stacks(struct table *table)
 {
 	const struct pm_profile *profile = table->profile;
-	for (uint32_t stack = 1; stack < profile->stacks.count && !pm_out_of_memory; stack++) {
+	for (uint32_t stack = 1; stack < profile->stacks.count && !pm_starved; stack++) {
 		const struct pm_location *location = pm_leaf(profile, stack);
 		struct place place = table->places[profile->stacks.at[stack].parent];
 		for (uint32_t i = location->line_count; i--;)

@@ -36,8 +36,7 @@ static void put_samples(struct pm_pprof_writer *writer, uint32_t no_frames)
 	PM_AUTO_FREE uint8_t *encoded = pm_alloc_raw(room, 1);
 	PM_AUTO_FREE size_t *sizes = PM_NEW(size_t, (size_t)profile->max_depth + 1);
 	const struct pm_row *row = profile->rows.at;
-	for (size_t i = 1; encoded && sizes && i < profile->stacks.count && !pm_out_of_memory;
-	     i++) {
+	for (size_t i = 1; encoded && sizes && i < profile->stacks.count && !pm_starved; i++) {
 		const struct pm_stack *stack = &profile->stacks.at[i];
 		size_t size = sizes[stack->depth - 1];
 		if (stack->location != no_frames) {
@@ -95,7 +94,7 @@ void pm_export_pprof(const struct pm_profile *profile, const struct pm_write_opt
 	else
 		pm_pprof_put_processes(&writer, options->process);
 	pm_pprof_end(&writer);
-	if (pm_out_of_memory)
+	if (pm_starved)
 		return;
 	if (options->uncompressed || pm_ends_with(output->name, ".pb"))
 		pm_output_write(output, writer.out.at, writer.out.count);

@@ -169,7 +169,7 @@ bool pm_pprof_begin(struct pm_pprof_writer *writer, const struct pm_profile *pro
 	writer->event_names = options->event_names;
 	put_types(writer, options->weight);
 	put_summary(writer);
-	return !pm_out_of_memory;
+	return !pm_starved;
 }
 
 // Some producers have negative lines, such as -1 for a native method.

@@ -27,7 +27,7 @@ void pm_printer_finish(struct pm_printer **slot);
 // Whether further printing would be in vain.
 static inline bool pm_printer_failed(const struct pm_printer *printer)
 {
-	return printer->output->failure || pm_out_of_memory;
+	return printer->output->failure || pm_starved;
 }
 
 // pm_print_bytes() for what does not fit.

@@ -50,7 +50,7 @@ static void write_process(void *context, size_t index)
 struct pm_error *pm_profile_write_processes(const struct pm_profile *profile, const char *path,
 					    const struct pm_write_options *options)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	struct pm_write_options chosen;
 	const struct pm_format *format;
 	struct pm_error *err;

@@ -289,7 +289,7 @@ void pm_export_script(const struct pm_profile *profile, const struct pm_write_op
 	print_header(&writer);
 	order_rows(&writer);
 	make_pieces(&writer);
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		pm_print_parts(writer.printer, profile->workers,
 			       (profile->rows.count + ROWS_PER_PART - 1) / ROWS_PER_PART,
 			       print_part, &writer);

@@ -139,8 +139,7 @@ struct cost {
 static void put_costs(struct pm_sqlite_writer *writer, size_t event, size_t *id)
 {
 	PM_TABLE(struct cost) costs = { 0 };
-	for (enum pm_weight weight = 0; weight <= PM_WEIGHT_SAMPLES && !pm_out_of_memory;
-	     weight++) {
+	for (enum pm_weight weight = 0; weight <= PM_WEIGHT_SAMPLES && !pm_starved; weight++) {
 		const struct pm_top_options options = {
 			.size = sizeof options,
 			.weight = weight,
@@ -216,7 +215,7 @@ int pm_sqlite_write(const struct pm_profile *profile, uint32_t tables, int fd)
 		tree->root = roots[table];
 		tree->is_keyed = pm_ends_with(pm_tables[table].sql, "WITHOUT ROWID");
 	}
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		put_tables(&writer);
 	for (enum pm_table_id table = 0; table < PM_TABLE_COUNT; table++) {
 		if (writer.tables[table])
@@ -236,7 +235,7 @@ static void write_stream(const struct pm_profile *profile, struct pm_output *out
 	output->failure = fd < 0 ? errno : bytes ? pm_sqlite_write(profile, PM_ALL_TABLES, fd) : 0;
 	if (output->failure)
 		output->name = pm_scratch_folder();
-	for (uint64_t offset = 0; !output->failure && !pm_out_of_memory; offset += COPY_SIZE) {
+	for (uint64_t offset = 0; !output->failure && !pm_starved; offset += COPY_SIZE) {
 		ssize_t got = pm_read_fully(fd, bytes, COPY_SIZE, offset);
 		output->failure = got < 0 ? errno : 0;
 		if (got <= 0)

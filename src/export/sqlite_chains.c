@@ -39,7 +39,7 @@ bool pm_chains_init(struct pm_chains *chains)
 	    !(chains->stacks = PM_NEW(struct pm_plain_stack, profile->stacks.count)) ||
 	    (profile->is_wall && !(chains->states = PM_NEW(uint8_t, profile->stacks.count))))
 		return false;
-	for (uint32_t i = 1; i < profile->stacks.count && !pm_out_of_memory; i++) {
+	for (uint32_t i = 1; i < profile->stacks.count && !pm_starved; i++) {
 		const struct pm_stack *stack = &profile->stacks.at[i];
 		const struct pm_location *location = pm_leaf(profile, i);
 		const struct pm_plain_stack *parent = &chains->stacks[stack->parent];
@@ -54,7 +54,7 @@ bool pm_chains_init(struct pm_chains *chains)
 			chains->states[i] =
 				stack->parent ? chains->states[stack->parent] : state_at(location);
 	}
-	return !pm_out_of_memory;
+	return !pm_starved;
 }
 
 void pm_chains_deinit(struct pm_chains *chains)

@@ -213,9 +213,9 @@ void pm_sqlite_put_code(struct pm_sqlite_writer *writer)
 		return;
 	put_objects(&code);
 	find_symbols(&code);
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		put_symbols(&code);
-	for (size_t id = 0; id < profile->locations.count && !pm_out_of_memory; id++)
+	for (size_t id = 0; id < profile->locations.count && !pm_starved; id++)
 		put_location(&code, id);
 	PM_EACH(function, &code.functions)
 		PM_PUT_ROW(writer, PM_FUNCTION_TABLE, pm_integer(function - code.functions.at),

@@ -132,7 +132,7 @@ static struct pm_error *query_tables(const struct pm_profile *profile, uint32_t 
 struct pm_error *pm_profile_query(const struct pm_profile *profile, const char *query,
 				  struct pm_result **out)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	*out = NULL;
 	uint32_t tables;
 	return pm_error_settle(find_tables(query, &tables)
@@ -177,7 +177,7 @@ struct pm_error *pm_sql_query(const char *const *paths, size_t count,
 			      const struct pm_read_options *options, const char *query,
 			      struct pm_result **out)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	*out = NULL;
 	struct pm_read_options chosen;
 	struct pm_error *err = pm_options_copy(&chosen, sizeof chosen, options);

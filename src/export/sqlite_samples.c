@@ -48,7 +48,7 @@ static uint32_t *order_rows(const struct pm_profile *profile, size_t serials)
 	for (uint32_t i = 0; has_serials && i < profile->rows.count; i++)
 		if (rows[i].key.serial)
 			order[starts[rows[i].key.serial]++] = i;
-	return pm_out_of_memory ? NULL : PM_TAKE(order);
+	return pm_starved ? NULL : PM_TAKE(order);
 }
 
 // Returns their id, or 0 for none, and writes them if they are new.
@@ -151,7 +151,7 @@ void pm_sqlite_put_samples(struct pm_sqlite_writer *writer)
 		return;
 	for (size_t i = 0; i < profile->events.count; i++)
 		samples.states[i] = state_of_event(&profile->events.at[i]);
-	for (size_t id = 0; id < profile->rows.count && !pm_out_of_memory; id++) {
+	for (size_t id = 0; id < profile->rows.count && !pm_starved; id++) {
 		fetch_ahead(&samples, id);
 		put_sample(&samples, id, &profile->rows.at[samples.order[id]]);
 	}

@@ -65,7 +65,7 @@ static void add_calls(struct builder *builder, struct pm_call_tree *tree, bool i
 	PM_AUTO_FREE PM_VECTOR(struct visit) pending = { 0 };
 	pm_push(&pending, (struct visit){ pm_call_tree_root(tree), 0 });
 	while (pending.count && pm_extend(&builder->nodes, builder->tree.nodes.count) &&
-	       !pm_out_of_memory) {
+	       !pm_starved) {
 		struct visit visit = pending.at[--pending.count];
 		add_self(builder, visit.node, visit.call->self, is_base);
 		const struct pm_call_node *const *child;
@@ -86,7 +86,7 @@ static void add_event(struct builder *builder, const struct pm_profile *profile,
 						      .weight = weight,
 						      .event = &profile->events.at[event] };
 	struct pm_call_tree *tree = NULL;
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		pm_error_destroy(pm_call_tree_create(profile, &options, &tree));
 	if (!tree)
 		return;
@@ -243,13 +243,13 @@ bool pm_flame_init(struct pm_flame *flame, const struct pm_profile *profile, enu
 		add_event(&builder, profile, PM_SIDE_BASE, weight);
 	add_event(&builder, profile,
 		  profile->is_comparison ? PM_SIDE_NEW : pm_profile_main_event(profile), weight);
-	if (pm_out_of_memory || !builder.nodes.count)
+	if (pm_starved || !builder.nodes.count)
 		return false;
 	add_up(&builder);
 	link_children(&builder);
 	total_names(&builder);
 	list_boxes(&builder);
-	return !pm_out_of_memory;
+	return !pm_starved;
 }
 
 void pm_flame_deinit(struct pm_flame *flame)

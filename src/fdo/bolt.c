@@ -89,7 +89,7 @@ static void print_branches(struct writer *writer)
 		add_range(writer, trace);
 	pm_count_list_settle(&writer->branches);
 	pm_count_list_settle(&writer->mispredicted);
-	if (pm_out_of_memory || !writer->fdo->written.functions)
+	if (pm_starved || !writer->fdo->written.functions)
 		return;
 	for (size_t i = 0; i < writer->branches.count; i++) {
 		print_record(writer->printer, "B", &writer->branches.at[i]);

@@ -83,7 +83,7 @@ static struct pm_error *write_build(struct reader *reader, uint32_t number, stru
 	PM_CLEANUP(part_deinit) struct pm_fdo part = { .profile = fdo->profile };
 	pm_collect_counts(&reader->counters, number, &part.counts);
 	pm_maps_init(&part.maps, &part.counts);
-	if (pm_out_of_memory || !(part.maps.ranges.count + part.maps.addresses.count))
+	if (pm_starved || !(part.maps.ranges.count + part.maps.addresses.count))
 		return pm_error_settle(NULL);
 	char id[PM_BUILD_ID_TEXT_SIZE];
 	PM_AUTO_FREE char *path = pm_sprintf("%s/%s.counts", folder,
@@ -122,7 +122,7 @@ struct pm_error *pm_fdo_write_builds(const char *const *paths, size_t count,
 				     const struct pm_read_options *read_options, const char *folder,
 				     struct pm_fdo **out)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	*out = NULL;
 	struct pm_fdo *fdo = PM_NEW(struct pm_fdo, 1);
 	struct pm_error *err =

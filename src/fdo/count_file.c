@@ -110,7 +110,7 @@ static struct pm_error *read_section(struct parser *parser, enum section section
 	struct pm_text line = next_line(parser);
 	if (!parse_number(line, &left))
 		return unexpected(parser, line, "a number of lines", section);
-	for (struct pm_fdo_count record = { 0 }; left && !pm_out_of_memory; left--) {
+	for (struct pm_fdo_count record = { 0 }; left && !pm_starved; left--) {
 		line = next_line(parser);
 		if (!parse_record(line, sections[section].joint, &record))
 			return unexpected(parser, line, sections[section].form, section);

@@ -113,7 +113,7 @@ struct pm_error *pm_fdo_write(struct pm_fdo *fdo, const char *path,
 			      const struct pm_fdo_write_options *options,
 			      const struct pm_fdo_written **written)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	if (written)
 		*written = &fdo->written;
 	struct pm_fdo_write_options chosen;

@@ -141,7 +141,7 @@ struct pm_error *pm_hot_code_init(struct pm_hot_code *hot, struct pm_fdo *fdo,
 	uint64_t greatest =
 		choose_functions(hot, &fdo->profile->strings,
 				 for_gcc ? PM_FDO_ALL_SUFFIXES : options->suffixes, for_gcc);
-	if (pm_out_of_memory || hot->code.count || options->allow_empty)
+	if (pm_starved || hot->code.count || options->allow_empty)
 		return pm_error_settle(NULL) ?: find_spans(hot, fdo);
 	if (!greatest)
 		return pm_error_outside_functions(fdo);

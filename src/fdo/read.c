@@ -197,7 +197,7 @@ struct pm_error *pm_fdo_read(const char *const *paths, size_t count,
 			     const struct pm_read_options *read_options,
 			     const struct pm_fdo_options *options, struct pm_fdo **out)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	*out = NULL;
 	struct pm_read_options read;
 	struct pm_fdo_options chosen;

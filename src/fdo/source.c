@@ -257,7 +257,7 @@ static void add_functions(struct builder *builder)
 	const struct pm_hot_code *hot = builder->hot;
 	struct sweep sweep = { hot->steps.at,
 			       hot->steps.at ? hot->steps.at + hot->steps.count : NULL, 0, 0 };
-	for (size_t i = 0; i < hot->code.count && !pm_out_of_memory; i++) {
+	for (size_t i = 0; i < hot->code.count && !pm_starved; i++) {
 		size_t position = hot->positions.at[i];
 		builder->code = &hot->code.at[i];
 		if (!has_lines(builder->code)) {
@@ -291,9 +291,9 @@ struct pm_error *pm_source_profile_init(struct pm_source_profile *source, struct
 	free(builder.heads);
 	free(builder.calls.at);
 	free(builder.scopes.at);
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		pm_source_profile_arrange(source, hot->threshold);
-	if (pm_out_of_memory)
+	if (pm_starved)
 		return pm_error_memory();
 	fdo->written.functions = source->nodes.at->children.count;
 	return fdo->written.functions || !hot->code.count ? NULL : pm_error_no_debug_info(fdo, hot);

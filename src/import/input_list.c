@@ -120,7 +120,7 @@ void pm_input_list_deinit(struct pm_input_list *list)
 
 struct pm_error *pm_list_inputs(const char *const *paths, size_t count, const char ***out)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	PM_CLEANUP(pm_input_list_deinit) struct pm_input_list list;
 	struct pm_error *err = pm_input_list_init(&list, paths, count);
 	size_t pointers = (list.inputs.count + 1) * sizeof **out, size = pointers;

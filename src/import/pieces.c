@@ -58,7 +58,7 @@ static bool claim(struct pm_pieces *pieces, struct pm_buffer *buffer)
 	size_t length = 0;
 	buffer->count = 0;
 	pm_append(buffer, pieces->carried.at, pieces->carried.count);
-	if (pieces->ended || pieces->error || pm_out_of_memory ||
+	if (pieces->ended || pieces->error || pm_starved ||
 	    (pieces->error = measure(pieces, buffer, &length)))
 		return false;
 	pieces->carried.count = 0;

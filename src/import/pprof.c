@@ -238,7 +238,7 @@ static void add_samples(void *context, size_t task)
 	struct scratch *scratch = &import->scratches[pm_worker()];
 	scratch->sites = scratch->sites ?: PM_NEW(uint32_t, file->messages[PPROF_LOCATION].count);
 	size_t end = PM_MIN((task + 1) * SAMPLES_PER_TASK, file->messages[PPROF_SAMPLE].count);
-	for (size_t i = task * SAMPLES_PER_TASK; i < end && !pm_out_of_memory; i++)
+	for (size_t i = task * SAMPLES_PER_TASK; i < end && !pm_starved; i++)
 		add_sample(import, scratch, pm_pprof_message(file, PPROF_SAMPLE, i));
 	pm_tally_flush(&file->reading->tallies[pm_worker()]);
 }
@@ -295,7 +295,7 @@ static struct pm_error *add_content(struct import *import)
 	if (err)
 		return err;
 	pm_pprof_load_locations(file);
-	size_t count = file->damaged || pm_out_of_memory ? 0 : file->messages[PPROF_SAMPLE].count;
+	size_t count = file->damaged || pm_starved ? 0 : file->messages[PPROF_SAMPLE].count;
 	pm_parallel(file->reading->pool, (count + SAMPLES_PER_TASK - 1) / SAMPLES_PER_TASK,
 		    add_samples, import);
 	pm_reading_describe(file->reading, summary);
@@ -335,7 +335,7 @@ struct pm_error *pm_pprof_read(struct pm_reading *reading, struct pm_input *inpu
 	if (type_count > MAX_TYPES)
 		return pm_error_new(PM_ERROR_UNSUPPORTED, "%s: has over %d sample types; split it",
 				    input->name, MAX_TYPES);
-	if (!file->damaged && !pm_out_of_memory && !(err = add_columns(&import)))
+	if (!file->damaged && !pm_starved && !(err = add_columns(&import)))
 		err = add_content(&import);
 	if (!err && (file->damaged || !type_count))
 		return pm_error_damaged(input->name,

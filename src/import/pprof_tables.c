@@ -270,7 +270,7 @@ void pm_pprof_load_tables(struct pm_pprof_file *file)
 	file->mappings = pm_alloc_raw(messages[PPROF_MAPPING].count, sizeof *file->mappings);
 	file->functions = pm_alloc_raw(messages[PPROF_FUNCTION].count, sizeof *file->functions);
 	file->locations = pm_alloc_raw(location_count, sizeof *file->locations);
-	if (pm_out_of_memory || file->damaged)
+	if (pm_starved || file->damaged)
 		return;
 	for (size_t i = 0; i < messages[PPROF_STRING].count; i++) {
 		struct pm_cursor text = pm_pprof_message(file, PPROF_STRING, i);
@@ -279,7 +279,7 @@ void pm_pprof_load_tables(struct pm_pprof_file *file)
 				       strnlen((const char *)text.at, pm_left(&text)));
 	}
 	load_functions(file);
-	if (pm_out_of_memory || file->damaged)
+	if (pm_starved || file->damaged)
 		return;
 	pm_reading_take_turn(file->reading);
 	load_mappings(file);

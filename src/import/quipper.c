@@ -116,7 +116,7 @@ static void for_each(struct pm_transcoder *transcoder, const struct pm_buffer *f
 {
 	struct pm_cursor c = pm_cursor(file->at, file->count, false);
 	PM_EACH_FIELD(field, &c)
-		if (field.number == number && !pm_out_of_memory)
+		if (field.number == number && !pm_starved)
 			write(transcoder, field.bytes);
 	transcoder->damaged |= c.overrun;
 }

@@ -45,7 +45,7 @@ void pm_record_end(struct pm_transcoder *transcoder, size_t start)
 {
 	uint16_t size = (uint16_t)(transcoder->out.count - start);
 	transcoder->damaged |= size != transcoder->out.count - start;
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		memcpy(transcoder->out.at + start + offsetof(struct perf_event_header, size), &size,
 		       sizeof size);
 }
@@ -152,7 +152,7 @@ static void put_list(struct pm_transcoder *transcoder, struct pm_cursor c, unsig
 		     count++)
 			pm_record_put(transcoder, value);
 	}
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		memcpy(transcoder->out.at + start, &count, sizeof count);
 }
 

@@ -152,12 +152,12 @@ static struct pm_error *read_profile(struct pm_reading *reading, struct inputs *
 	pm_text_span_images(reading);
 	struct pm_profile *profile = reading->profile;
 	pm_tallies_merge(profile, reading->pool, reading->tallies, pm_pool_size(reading->pool));
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		pm_symbolize(profile, reading->pool, &reading->common->binaries,
 			     &reading->common->kernels);
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		pm_reconcile(reading);
-	if (!pm_out_of_memory && !reading->options.lossless)
+	if (!pm_starved && !reading->options.lossless)
 		pm_prune(profile);
 	if ((err = pm_error_settle(PM_TAKE(reading->common->finder.error))) ||
 	    (err = pm_check_stack_limits(profile, inputs->list.inputs.at->path)) ||
@@ -195,7 +195,7 @@ struct pm_error *pm_read_samples(const char *const *paths, size_t count,
 				 const struct pm_read_options *options,
 				 const struct pm_sample_sink *sink, struct pm_profile **out)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	*out = NULL;
 	struct inputs inputs = { .sink = sink };
 	struct pm_error *err = pm_input_list_init(&inputs.list, paths, count);
@@ -216,7 +216,7 @@ struct pm_error *pm_profile_read_memory(const void *bytes, size_t size,
 					const struct pm_read_options *options,
 					struct pm_profile **out)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	*out = NULL;
 	struct pm_listed_input input = { .path = "the input in memory" };
 	const struct pm_cursor content = pm_cursor(bytes, size, false);

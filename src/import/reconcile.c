@@ -129,7 +129,7 @@ void pm_reconcile(struct pm_reading *reading)
 		.sites = PM_NEW(uint32_t, profile->locations.count),
 		.nodes = PM_NEW(uint32_t, profile->stacks.count),
 	};
-	if (!pm_tally_init(&reconciler.tally) || pm_out_of_memory ||
+	if (!pm_tally_init(&reconciler.tally) || pm_starved ||
 	    (!join_locations(&reconciler) && !reading->common->has_unnamed_event))
 		return;
 	find_main_event(&reconciler);

@@ -275,7 +275,7 @@ static void work(void *context, size_t index)
 	struct parser parser = { script, pm_text_worker(&script->pieces),
 				 .times.first = UINT64_MAX };
 	for (struct pm_text piece; pm_next_piece(&script->pieces, &parser.worker.buffer, &piece);)
-		for (bool after_frames = false; piece.length && !pm_out_of_memory;)
+		for (bool after_frames = false; piece.length && !pm_starved;)
 			after_frames = take_record(&parser, &piece, after_frames);
 	pm_tally_flush(parser.worker.tally);
 	script->times[index] = parser.times;

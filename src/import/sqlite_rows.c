@@ -15,7 +15,7 @@ struct pm_sqlite_row pm_sqlite_start(struct pm_sqlite_reader *reader, const char
 bool pm_sqlite_step(struct pm_sqlite_row *row)
 {
 	struct pm_sqlite_reader *reader = row->reader;
-	if (reader->error || pm_out_of_memory)
+	if (reader->error || pm_starved)
 		return false;
 	int result = sqlite3_step(row->statement);
 	if (result != SQLITE_ROW && result != SQLITE_DONE)

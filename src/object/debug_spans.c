@@ -137,7 +137,7 @@ bool pm_debug_spans_find(const struct pm_queries *queries, const struct pm_elf *
 	Dwarf *dwarf = pm_debug_reader_init(&search.reader, queries, elf);
 	if (dwarf)
 		make_batches(&search, dwarf, count);
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		pm_parallel(queries->symbolizer->pool, search.batches.count, run_batch, &search);
 	pm_debug_reader_deinit(&search.reader);
 	free(search.by_unit.at);

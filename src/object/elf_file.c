@@ -104,7 +104,7 @@ struct pm_elf *pm_elf_map(int fd, const char *path)
 	void *bytes =
 		mmap(NULL, elf->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
 	if (bytes == MAP_FAILED) {
-		pm_out_of_memory |= errno == ENOMEM;
+		pm_starved |= errno == ENOMEM;
 		return NULL;
 	}
 	elf->bytes = bytes;

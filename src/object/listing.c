@@ -90,7 +90,7 @@ static void add_instruction(struct maker *maker, const struct piece *piece, uint
 static void add_piece(struct maker *maker, const struct piece *piece)
 {
 	uint64_t resume = 0;
-	for (struct pm_cursor code = piece->code; pm_left(&code) && !pm_out_of_memory;) {
+	for (struct pm_cursor code = piece->code; pm_left(&code) && !pm_starved;) {
 		uint64_t into = (uint64_t)(code.at - piece->code.at);
 		struct pm_cursor rest = code, bytes = code;
 		if (into < resume)
@@ -119,7 +119,7 @@ static bool start_queries(struct maker *maker, struct pm_queries *queries,
 			  struct pm_location *locations, size_t count)
 {
 	struct pm_symbolizer *symbolizer = maker->listing->symbolizer;
-	return count && !pm_out_of_memory &&
+	return count && !pm_starved &&
 	       pm_profile_show_image(symbolizer->profile, locations, count) &&
 	       pm_queries_init(queries, symbolizer, locations, count, NULL, 0);
 }

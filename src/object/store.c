@@ -271,7 +271,7 @@ void pm_store_kallsyms(struct pm_finder *finder, const struct pm_image *image, c
 	const char *original = is_shared ? path : image->source->name;
 	struct stat status = { .st_mode = S_IFREG | S_IRUSR | S_IWUSR };
 	stat(original, &status);
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		put(finder, PM_TAKE(target), (struct pm_text){ (char *)copy.at, copy.count },
 		    is_shared && is_public ? NULL : original, &status);
 }

@@ -23,7 +23,7 @@ static void run_batch(void *context, size_t index)
 			batch->error = got < 0 ? pm_error_system(batch->name, "read")
 					       : pm_error_changed(batch->name);
 	}
-	if (!batch->error && !pm_out_of_memory)
+	if (!batch->error && !pm_starved)
 		batch->error = batches->run(batches->context, batch, bytes);
 }
 

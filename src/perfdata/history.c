@@ -106,7 +106,7 @@ void pm_history_advance(struct pm_history *history, uint64_t horizon)
 	__auto_type waiting = &history->waiting;
 	PM_AUTO_FREE struct pm_keyed *order = pm_alloc_raw(waiting->count, sizeof *order);
 	size_t due = 0;
-	for (size_t i = 0; order && i < waiting->count && !pm_out_of_memory; i++) {
+	for (size_t i = 0; order && i < waiting->count && !pm_starved; i++) {
 		struct pm_change *change = &waiting->at[i];
 		if (goes_first(history, change)) {
 			change->moment = history->settled;
@@ -116,7 +116,7 @@ void pm_history_advance(struct pm_history *history, uint64_t horizon)
 		}
 	}
 	pm_sort_keyed(order, due);
-	for (size_t i = 0; i < due && !pm_out_of_memory; i++) {
+	for (size_t i = 0; i < due && !pm_starved; i++) {
 		struct pm_change *change = &waiting->at[order[i].value];
 		change->moment = PM_MAX(order[i].key, history->settled);
 		apply(history, change);

@@ -109,7 +109,7 @@ static bool note_change(struct pm_scan *scan, struct pm_record record)
 		pm_ledger_list_thread(scan->files.profile->ledger, change.pid, change.tid,
 				      change.comm);
 	struct pm_dialect *dialect = &scan->shared.metadata.dialect;
-	if (pm_out_of_memory ||
+	if (pm_starved ||
 	    (dialect->kind && !pm_dialect_amend(dialect, &scan->files, record, &change)) ||
 	    !pm_push(&history->waiting, change))
 		return true;
@@ -287,7 +287,7 @@ static struct pm_error *release(struct pm_scan *scan, uint64_t horizon)
 	pthread_mutex_unlock(&profile->images_lock);
 	if (horizon == UINT64_MAX && (err = pm_reading_end_turn(shared->reading)))
 		return err;
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		pm_batches_release(&scan->batches, horizon);
 	return pm_error_settle(NULL);
 }

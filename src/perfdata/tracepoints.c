@@ -50,7 +50,7 @@ static const char *add_fields(struct pm_tracepoints *tracepoints, struct pm_stri
 	if (!pm_library_load(&library))
 		return "libtraceevent.so.1 is not installed; install libtraceevent1";
 	PM_AUTO_FREE struct pm_buffer text = pm_plain_format(format);
-	struct tep_handle *parser = pm_out_of_memory ? NULL : pm_allocated(api.tep_alloc());
+	struct tep_handle *parser = pm_starved ? NULL : pm_allocated(api.tep_alloc());
 	if (!parser)
 		return NULL;
 	api.tep_set_long_size(parser, long_size);

@@ -110,7 +110,7 @@ static void add_interval(void *context, struct pm_interval interval)
 		.woken_by_tid = interval.wake ? PM_MAX(interval.wake->waker.tid, 0) : 0,
 	};
 	struct pm_row_key row;
-	if (pm_out_of_memory || !pm_worker_row(worker, shared, &occasion, &row))
+	if (pm_starved || !pm_worker_row(worker, shared, &occasion, &row))
 		return;
 	pm_reading_time(shared->reading, worker->census,
 			PM_MIN(end, builder->keeper.recorded.last));
@@ -171,7 +171,7 @@ static void add_threads(struct builder *builder, const struct pm_wall *wall)
 						i << 48 | (uint64_t)(mark -
 								     wall->marks[i].list.at) });
 	pm_sort_keyed(by_tid.at, by_tid.count);
-	for (size_t i = 0; i < by_tid.count && !pm_out_of_memory; i++) {
+	for (size_t i = 0; i < by_tid.count && !pm_starved; i++) {
 		pm_push(&builder->marks, mark_of(wall, by_tid.at[i]));
 		if (i + 1 < by_tid.count && by_tid.at[i + 1].key == by_tid.at[i].key)
 			continue;

@@ -18,7 +18,7 @@ bool pm_worker_start(struct pm_worker *worker, const struct pm_shared *shared)
 	}
 	memcpy(worker->builder.arches, shared->arches, sizeof shared->arches);
 	worker->context = (struct pm_context){ .since = UINT64_MAX }; // history has moved on
-	return !pm_out_of_memory;
+	return !pm_starved;
 }
 
 void pm_worker_deinit(struct pm_worker *worker)

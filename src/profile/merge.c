@@ -389,14 +389,14 @@ void pm_tallies_merge(struct pm_profile *profile, struct pm_pool *pool, struct p
 		if (tallies[i].rows.count)
 			pm_push(&merge.parts,
 				(struct part){ .profile = profile, .tally = &tallies[i] });
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		pm_parallel(pool, merge.parts.count, sort_sites, &merge);
-	if (!pm_out_of_memory) {
+	if (!pm_starved) {
 		merge_locations(&merge);
 		merge_threads(&merge);
 	}
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		pm_parallel(pool, merge.parts.count, sort_part, &merge);
-	if (!pm_out_of_memory)
+	if (!pm_starved)
 		merge_stacks(&merge);
 }

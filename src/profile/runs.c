@@ -45,7 +45,7 @@ void pm_profile_index_runs(struct pm_profile *profile)
 		run_of_thread[i] = entry ? entry->run : 0;
 	}
 	pm_table_deinit(&index);
-	if (pm_out_of_memory || !run_of_thread || !profile->runs.count)
+	if (pm_starved || !run_of_thread || !profile->runs.count)
 		return;
 
 	PM_EACH(row, &profile->rows)

@@ -26,7 +26,7 @@ struct pm_slicer {
 
 struct pm_error *pm_slicer_create(const struct pm_slice_options *options, struct pm_slicer **out)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	*out = NULL;
 	struct pm_slice_options chosen;
 	struct pm_error *err = pm_options_copy(&chosen, sizeof chosen, options);
@@ -101,7 +101,7 @@ static struct pm_error *slice(struct pm_slicer *slicer, struct pm_input *input, 
 
 struct pm_error *pm_slicer_write(struct pm_slicer *slicer, const char *input, const char *output)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	if (slicer->stage != FRESH)
 		return misuse();
 	slicer->stage = SPENT;
@@ -131,7 +131,7 @@ static struct pm_error *put_aside(struct pm_slicer *slicer)
 
 struct pm_error *pm_slicer_push(struct pm_slicer *slicer, const void *bytes, size_t size)
 {
-	pm_out_of_memory = false;
+	pm_starved = false;
 	struct pm_error *err = slicer->stage == FRESH	 ? start_taking(slicer)
 			       : slicer->stage == TAKING ? NULL
 							 : misuse();

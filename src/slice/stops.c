@@ -44,7 +44,7 @@ struct pm_error *pm_find_stops(struct pm_survey *survey)
 	pm_metadata_name_events(&survey->metadata);
 	PM_EACH(attr, &survey->metadata.attrs.list)
 		attr->name = pm_attr_name(attr, &survey->reading->profile->strings);
-	if (pm_out_of_memory)
+	if (pm_starved)
 		return NULL;
 	pm_wall_choose_roles(&(struct pm_wall){ 0 }, &survey->metadata, NULL);
 	struct pm_error *err = pm_survey_again(survey, note_record);

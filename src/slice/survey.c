@@ -111,7 +111,7 @@ static bool note_change(struct walk *walk, const struct pm_record *record, struc
 				      pm_moment_of(survey, item.time, survey->progress.samples),
 				      &change))
 			return false;
-		if (pm_out_of_memory)
+		if (pm_starved)
 			return true;
 		if (survey->metadata.dialect.kind && item.role == PM_ROLE_TASK)
 			pm_dialect_amend(&survey->metadata.dialect, &survey->files, *record,

@@ -47,7 +47,7 @@ static void pack(struct pm_writer *writer)
 	uint8_t payload[ZSTD_COMPRESSBOUND(MOST_PACKED) + sizeof(uint64_t)];
 	ZSTD_outBuffer out = { payload, sizeof payload - sizeof(uint64_t), 0 };
 	if (!writer->zstd || ZSTD_compressStream2(writer->zstd, &out, &in, ZSTD_e_flush) != 0) {
-		pm_out_of_memory = true;
+		pm_starved = true;
 		return;
 	}
 	writer->unpacked_total += in.size;

@@ -179,7 +179,7 @@ sqlite3 *pm_database_create(uint32_t roots[PM_TABLE_COUNT])
 
 struct pm_error *pm_database_error(sqlite3 *database, const char *name)
 {
-	if (pm_out_of_memory || sqlite3_errcode(database) == SQLITE_NOMEM)
+	if (pm_starved || sqlite3_errcode(database) == SQLITE_NOMEM)
 		return pm_error_memory();
 	return pm_error_damaged(name, sqlite3_errmsg(database));
 }

@@ -75,7 +75,7 @@ static struct pm_error *collect(struct result *result, sqlite3_stmt *statement, 
 	for (int i = 0; result->columns && i < count; i++)
 		result->columns[i] = pm_intern(&result->names, sqlite3_column_name(statement, i));
 	struct pm_error *err = NULL;
-	while (!err && !pm_out_of_memory && (*code = sqlite3_step(statement)) == SQLITE_ROW) {
+	while (!err && !pm_starved && (*code = sqlite3_step(statement)) == SQLITE_ROW) {
 		for (int i = 0; i < count; i++)
 			append_value(&result->block, statement, i);
 		result->shown.row_count++;

@@ -31,8 +31,8 @@ static bool overlaps(const struct pm_spaces *spaces, pm_space space, uint64_t st
 
 static pm_space add(struct pm_spaces *spaces, struct pm_piece piece)
 {
-	pm_out_of_memory |= spaces->pieces.count >> PM_SPACE_BITS;
-	if (pm_out_of_memory || !pm_push(&spaces->pieces, piece))
+	pm_starved |= spaces->pieces.count >> PM_SPACE_BITS;
+	if (pm_starved || !pm_push(&spaces->pieces, piece))
 		return PM_EMPTY_SPACE;
 	return (pm_space)spaces->pieces.count - 1;
 }

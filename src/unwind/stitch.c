@@ -37,7 +37,7 @@ uint32_t pm_stitcher_learn(struct pm_stitcher *stitcher, const struct pm_tally *
 	pthread_mutex_lock(&stitcher->lock);
 	pm_table_id(&stitcher->frames, (struct pm_frame_key){ 0 }); // no frame has the id UNSEEN
 	// The innermost frame is not at a call, so no other stack is cut there.
-	for (size_t i = stack->count; i-- > 1 && !pm_out_of_memory;) {
+	for (size_t i = stack->count; i-- > 1 && !pm_starved;) {
 		struct pm_site_key site = tally->sites.at[stack->sites[i]].key;
 		uint32_t id = frame_for(stitcher,
 					(struct pm_frame_key){ stack->identities[i].sp, site.offset,
