@@ -81,6 +81,8 @@ struct pm_error *pm_bind_events(struct pm_scan *scan)
 	struct pm_attrs *attrs = &scan->shared.metadata.attrs;
 	if (scan->bound_attrs == attrs->list.count)
 		return NULL;
+	reading->profile->from_other_recorder |=
+		scan->shared.metadata.dialect.kind != PM_DIALECT_LINUX;
 	pm_metadata_name_events(&scan->shared.metadata);
 	PM_EACH(attr, &attrs->list) {
 		attr->name = pm_attr_name(attr, &reading->profile->strings);

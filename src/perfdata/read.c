@@ -141,7 +141,6 @@ struct pm_error *pm_perfdata_read(struct pm_reading *reading, struct pm_input *i
 	publish_runs(&scan);
 	warn_of_unused_ids(&scan, profile);
 	describe(&scan);
-	profile->from_other_recorder |= scan.shared.metadata.dialect.kind != PM_DIALECT_LINUX;
 	warn_of_losses(&scan.losses, profile, source->name);
 	return NULL;
 }
