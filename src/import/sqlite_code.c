@@ -42,7 +42,10 @@ static struct pm_image *image_for(struct code *code, struct pm_image_key key,
 	if (!namesakes)
 		return NULL;
 	key.born = namesakes->count++ << 32 | status;
-	return pm_profile_image(reading->profile, &key, reading->source, -1);
+	pthread_mutex_lock(&reading->profile->images_lock);
+	struct pm_image *image = pm_profile_image(reading->profile, &key, reading->source, -1);
+	pthread_mutex_unlock(&reading->profile->images_lock);
+	return image;
 }
 
 // Each boot puts the kernel elsewhere. Returns the shift to where the first had it.
