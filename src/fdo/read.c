@@ -95,27 +95,6 @@ struct pm_error *pm_fdo_settle_options(struct pm_read_options *options)
 			    refused);
 }
 
-static const char *keep(struct pm_profile *profile, const char *path)
-{
-	return path ? pm_intern_bytes(&profile->strings, path, strlen(path)) : NULL;
-}
-
-// Debug files are sought only on writing, when the caller's options may be gone.
-static struct pm_error *init_finder(struct pm_fdo *fdo, const struct pm_read_options *given)
-{
-	size_t count = 0;
-	while (given->symbol_dirs && given->symbol_dirs[count])
-		count++;
-	const char **dirs = pm_profile_alloc(fdo->profile, (count + 1) * sizeof *dirs);
-	for (size_t i = 0; dirs && i < count; i++)
-		dirs[i] = keep(fdo->profile, given->symbol_dirs[i]);
-	const struct pm_read_options kept = { .symbol_dirs = dirs,
-					      .sysroot = keep(fdo->profile, given->sysroot),
-					      .buildid_dir =
-						      keep(fdo->profile, given->buildid_dir) };
-	return pm_finder_init(&fdo->finder, fdo->profile, &kept);
-}
-
 static void warn_of_pooled_events(const struct pm_fdo *fdo)
 {
 	PM_AUTO_FREE struct pm_buffer names = { 0 };
@@ -185,7 +164,7 @@ static struct pm_error *read_counts(struct pm_fdo *fdo, const char *const *paths
 	    (err = pm_read_samples(paths, count, read, &sink, &fdo->profile)) ||
 	    (options->running_total &&
 	     (err = read_running_total(&reader, options->running_total))) ||
-	    (err = init_finder(fdo, read)))
+	    (err = pm_finder_init(&fdo->finder, fdo->profile, &fdo->profile->places)))
 		return err;
 	fdo->name = pm_intern_format(&fdo->profile->strings, "%s%s",
 				     strcmp(paths[0], "-") ? paths[0] : "standard input",
